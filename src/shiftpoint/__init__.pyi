@@ -1,0 +1,15 @@
+from . import io as io
+from . import metrics as metrics
+from . import models as models
+from . import offline as offline
+from . import panel as panel
+from . import simulate as simulate
+from .core.change import Change as Change
+from .core.change import Effect as Effect
+from .core.change import Segment as Segment
+from .core.changes import Changes as Changes
+from .core.errors import InputError as InputError
+from .io import read as read
+from .offline import detect as detect
+from .panel import Panel as Panel
+from .panel import detect_many as detect_many

@@ -1,0 +1,1 @@
+"""Validated series, results, errors, compiled kernels and shared numerics."""

@@ -1,0 +1,196 @@
+"""The result of every method that finds changes in a stored series."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from shiftpoint.core import sentences, text
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.change import Change, Effect, Segment, effect
+from shiftpoint.core.moments import segment_moments
+from shiftpoint.core.result import Result, plain
+from shiftpoint.core.series import Series
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COLUMNS = (
+    *("index", "time", "kind", "direction", "before", "after", "difference", "ratio", "pvalue"),
+    *("index_interval", "time_interval", "difference_interval", "slope_before", "slope_after"),
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Changes(Result):
+    """The changes in a series, as a sequence of `Change`. Sizes are worked out on first use.
+
+    A subclass that knows more than the segments' means overrides `_describe` and `_fitted`.
+
+    Attributes
+    ----------
+    indices
+        The first sample of each new regime, ascending. Neither 0 nor n is listed.
+    pvalue
+        For "the series did not change", or None where no honest one exists.
+    """
+
+    series: Series
+    indices: Ints
+    pvalue: float | None = None
+
+    def __post_init__(self) -> None:
+        self.indices.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __iter__(self) -> Iterator[Change]:
+        return iter(self.changes)
+
+    def __getitem__(self, position: int) -> Change:
+        return self.changes[position]
+
+    @cached_property
+    def changes(self) -> tuple[Change, ...]:
+        return tuple(self._describe()) if len(self) else ()
+
+    @cached_property
+    def segments(self) -> tuple[Segment, ...]:
+        means, deviations = self._moments
+        columns = slice(None) if len(self.series.names) > 1 else 0
+        means, deviations = (means + self.series.origin)[:, columns], deviations[:, columns]
+        return tuple(
+            Segment(
+                start=start,
+                stop=stop,
+                first_time=self.series.time(start),
+                last_time=self.series.time(stop - 1),
+                mean=tuple(mean) if isinstance(mean, list) else mean,
+                deviation=tuple(deviation) if isinstance(deviation, list) else deviation,
+            )
+            for (start, stop), mean, deviation in zip(
+                pairwise(self._bounds.tolist()), means.tolist(), deviations.tolist(), strict=True
+            )
+        )
+
+    def lines(self) -> Iterator[str]:
+        yield self._verdict()
+        for change in self:
+            yield f"  {sentences.headline(change, self.series)}"
+            if certainty := sentences.certainty(change, self.series):
+                yield f"    {certainty}"
+
+    def table(self) -> Mapping[str, Sequence[Any]]:
+        table: dict[str, list[Any]] = {}
+        for name in _COLUMNS + ("column",) * (len(self.series.names) > 1):
+            cells = [getattr(change, name) for change in self]
+            if name.endswith("_interval"):
+                for side, end in enumerate(("low", "high")):
+                    table[name.replace("interval", end)] = [pair and pair[side] for pair in cells]
+            else:
+                table[name] = cells
+        return table
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        from shiftpoint.draw.changes import Mark, draw_changes
+
+        series, times = self.series, self.series.times
+        return draw_changes(
+            ax,
+            times=None if times is None else times.clock,
+            time_name="index" if times is None else text.printable(times.name or ""),
+            values=series.values + series.origin,
+            names=[text.printable(name) for name in series.names],
+            fitted=self._fitted() + series.origin,
+            marks=[
+                Mark(change.index, change.index_interval, sentences.tag(change, series))
+                for change in self
+            ],
+            title=self._verdict(),
+            **self._plot_extras(),
+        )
+
+    @property
+    def _bounds(self) -> Ints:
+        return np.concatenate(([0], self.indices, [len(self.series)]))
+
+    @cached_property
+    def _moments(self) -> tuple[Floats, Floats]:
+        return segment_moments(self.series.values, self._bounds)
+
+    def _verdict(self) -> str:
+        found = text.count(len(self), "change") if len(self) else "no change"
+        return f"{found} in {text.count(len(self.series), 'value')}"
+
+    def _describe(self) -> Iterator[Change]:
+        means, deviations = self._moments
+        shifts = np.abs(np.diff(means, axis=0))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            strengths = np.nan_to_num(shifts / np.hypot(deviations[:-1], deviations[1:]))
+        for k, index in enumerate(self.indices.tolist()):
+            effects = [
+                effect(name, before, after, origin=origin)
+                for name, origin, before, after in zip(
+                    self.series.names, self.series.origin, *means[k : k + 2].tolist(), strict=True
+                )
+            ]
+            yield self._change(index, effects, int(strengths[k].argmax()))
+
+    def _change(
+        self,
+        index: int,
+        effects: Sequence[Effect],
+        leading: int,
+        *,
+        interval: tuple[int, int] | None = None,
+        pvalue: float | None = None,
+    ) -> Change:
+        """A change at `index` whose own size is that of `effects[leading]`."""
+        times = self.series.times
+        return Change(
+            **vars(effects[leading]),
+            index=index,
+            time=self.series.time(index),
+            index_interval=interval,
+            time_interval=(times[interval[0]], times[interval[1]]) if times and interval else None,
+            pvalue=pvalue,
+            effects=tuple(effects) if len(self.series.names) > 1 else (),
+        )
+
+    def _fitted(self) -> Floats:
+        """The signal to draw through the values, in their shape and from the same origin."""
+        return np.repeat(self._moments[0], np.diff(self._bounds), axis=0)
+
+    def _plot_extras(self) -> Mapping[str, Any]:
+        """Further keywords for `draw_changes`."""
+        return {}
+
+    def _findings(self) -> Mapping[str, Any]:
+        time = self.series.plain_time
+        changes = [
+            {
+                "index": change.index,
+                "time": None,
+                **plain(change),
+                "time_interval": change.time_interval
+                and [time(row) for row in change.index_interval or ()],
+            }
+            | {"time": time(change.index)}
+            for change in self
+        ]
+        segments = [
+            {**plain(each), "first_time": time(each.start), "last_time": time(each.stop - 1)}
+            for each in self.segments
+        ]
+        return {
+            "n": len(self.series),
+            "pvalue": self.pvalue,
+            "changes": changes,
+            "segments": segments,
+        }

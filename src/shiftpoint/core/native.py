@@ -1,0 +1,59 @@
+"""Users' own containers (pandas, Polars, Arrow), seen through Narwhals without importing them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from shiftpoint.core.errors import InputError
+
+if TYPE_CHECKING:
+    import narwhals as nw
+
+_PLAIN = (np.ndarray, list, tuple, range)
+
+
+def as_column(data: Any) -> nw.Series[Any] | None:
+    """`data` as a Narwhals series, or None if it is no data frame library's series or index."""
+    if isinstance(data, _PLAIN):
+        return None
+    import narwhals as nw
+
+    if nw.dependencies.is_pandas_like_index(data):
+        data = data.to_series()
+    column = nw.from_native(data, series_only=True, pass_through=True)
+    return column if isinstance(column, nw.Series) else None
+
+
+def as_frame(data: Any) -> nw.DataFrame[Any] | None:
+    """`data` as a Narwhals frame whose column names are text, or None if it is no data frame."""
+    if isinstance(data, _PLAIN):
+        return None
+    import narwhals as nw
+
+    if nw.dependencies.is_pandas_like_dataframe(data):
+        data = data.set_axis([str(name) for name in data.columns], axis="columns")
+        if not data.columns.is_unique:
+            repeated = data.columns[data.columns.duplicated()][0]
+            raise InputError(f"two columns are named {repeated!r}; rename one of them")
+    frame = nw.from_native(data, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        return frame.collect()
+    return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def time_index(data: Any) -> Any | None:
+    """A pandas object's index, unless it only numbers the rows."""
+    index = getattr(data, "index", None)
+    if index is None or getattr(index, "nlevels", None) != 1:
+        return None
+    return None if index.dtype.kind in "iuf" and index.name is None else index
+
+
+def is_missing(cell: object) -> bool:
+    """Whether a Python object stands for no value: None, NaN, NaT, masked or `pandas.NA`."""
+    if cell is None or cell is np.ma.masked or type(cell).__name__ == "NAType":
+        return True
+    unequal: object = cell != cell
+    return unequal is True or unequal is np.True_

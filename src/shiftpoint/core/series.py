@@ -1,0 +1,187 @@
+"""The validated series that every method starts from."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shiftpoint.core import text
+from shiftpoint.core.arrays import Floats
+from shiftpoint.core.columns import series_columns
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.native import as_column, as_frame, is_missing, time_index
+from shiftpoint.core.times import Time, Times, as_times
+
+EXACT_INTEGERS = 2**53
+"""Beyond this a float64 cannot hold every whole number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Rows of values in time order.
+
+    Attributes
+    ----------
+    values
+        Shape (n, d), C-contiguous float64, a copy of the user's data. NaN is missing; nothing is
+        infinite, and at least one value is observed. No method may write to it.
+    names
+        The d column names. A lone column may have none, which is "".
+    origin
+        For each column, what was subtracted to keep huge integers exact. Usually 0.
+    missing
+        The number of NaN in `values`.
+    """
+
+    values: Floats
+    names: tuple[str, ...]
+    origin: tuple[float, ...]
+    missing: int
+    times: Times | None
+    notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def time(self, row: int) -> Time | None:
+        return None if self.times is None else self.times[row]
+
+    def plain_time(self, row: int) -> int | float | str | None:
+        """The row's time for JSON and CSV."""
+        return None if self.times is None else self.times.plain(row)
+
+    def label(self, row: int) -> str:
+        """The row's time for a reader, or else its index."""
+        return str(row) if self.times is None else self.times.text(row)
+
+    def phrase(self, row: int) -> str:
+        """The label with its preposition."""
+        return f"at index {row}" if self.times is None else self.times.phrase(row)
+
+
+def as_series(data: object, times: object = None) -> Series:
+    """Validate a list, an array, or a pandas or Polars series or frame, and sort it by time."""
+    if isinstance(data, Series):
+        return data
+    index = time_index(data) if times is None else None
+    columns, stamps, notes = _split(data, times if index is None else index)
+    if not columns or not len(next(iter(columns.values()))):
+        raise InputError("the series is empty; give at least one value")
+    floats, origin = zip(*(_as_floats(*column) for column in columns.items()), strict=True)
+    values = floats[0].reshape(-1, 1) if len(floats) == 1 else np.stack(floats, axis=1)
+    missing = _count_missing(values, list(columns))
+    if missing:
+        notes.append(f"skipped {text.count(missing, 'missing value')}")
+    if stamps is not None:
+        values, stamps = _in_time_order(values, stamps, notes)
+    return Series(values, tuple(columns), origin, missing, stamps, tuple(notes))
+
+
+def _split(data: Any, times: object) -> tuple[dict[str, NDArray[Any]], Times | None, list[str]]:
+    """The raw columns by name, the times, and notes on what was chosen."""
+    if (frame := as_frame(data)) is not None:
+        names, stamps, notes = series_columns(frame, times)
+        return {name: _cells(frame[name]) for name in names}, stamps, notes
+    stamps = None if times is None else as_times(times)
+    if (column := as_column(data)) is not None:
+        return {"" if column.name is None else str(column.name): _cells(column)}, stamps, []
+    array = _as_array(data)
+    if array.ndim == 1 or array.shape[1] == 1:
+        return {"": array.ravel()}, stamps, []
+    return {f"column {j}": cells for j, cells in enumerate(array.T)}, stamps, []
+
+
+def _cells(column: Any) -> NDArray[Any]:
+    if column.dtype.is_integer() and column.null_count():
+        # The library would pass through float64, which rounds huge integers.
+        return np.array(column.to_list(), dtype=object)
+    return np.asarray(column.to_numpy())
+
+
+def _as_array(data: Any) -> NDArray[Any]:
+    if isinstance(data, str | bytes) or hasattr(data, "__fspath__"):
+        raise InputError(f"data is the text {data!r:.60}; to analyse a file, pass read(path)")
+    if isinstance(data, dict | set) or not np.iterable(data):
+        raise InputError(
+            f"data must be a list, an array, a series or a data frame; got {type(data).__name__}"
+        )
+    if np.ma.isMaskedArray(data):
+        return _as_array(np.where(np.ma.getmaskarray(data), np.array(None), data.data))
+    cells = data if hasattr(data, "__len__") else list(data)
+    try:
+        array = np.asarray(cells)
+    except ValueError:
+        raise InputError("the rows differ in length; put None where a value is missing") from None
+    if array.ndim > 2:
+        raise InputError(f"data must have one row for each time; got the shape {array.shape}")
+    # NumPy turns every number into text if one cell is text, which would hide the culprit.
+    return np.array(cells, dtype=object) if array.dtype.kind in "US" else array
+
+
+def _as_floats(name: str, cells: NDArray[Any]) -> tuple[Floats, float]:
+    """A fresh float64 copy of a column, and the origin that was subtracted from it."""
+    kind = cells.dtype.kind
+    if kind in "iu" and max(int(cells.max()), -int(cells.min())) > EXACT_INTEGERS:
+        least = cells.min()
+        return (cells - least).astype(np.uint64).astype(np.float64), float(least)
+    if kind in "biuf":
+        return np.array(cells, dtype=np.float64), 0.0
+    if kind == "m":
+        return cells / np.timedelta64(1, "s"), 0.0
+    numbers = [_as_number(name, row, cell) for row, cell in enumerate(cells)]
+    whole = [number for number in numbers if isinstance(number, int)]
+    origin = min(whole) if whole and max(map(abs, whole)) > EXACT_INTEGERS else 0
+    try:
+        return np.array([number - origin for number in numbers], dtype=np.float64), float(origin)
+    except OverflowError:
+        raise InputError(f"a value{_within(name)} is beyond 1e308; use a larger unit") from None
+
+
+def _as_number(name: str, row: int, cell: object) -> int | float:
+    if isinstance(cell, float):
+        return cell
+    if isinstance(cell, Integral | np.bool_):
+        return int(cell)
+    if is_missing(cell):
+        return math.nan
+    if isinstance(cell, Real | Decimal):
+        return float(cell)
+    raise InputError(
+        f"the value at position {row}{_within(name)}, {cell!r:.60}, is not a number; "
+        "convert it, or put None if it is missing"
+    )
+
+
+def _count_missing(values: Floats, names: list[str]) -> int:
+    missing = values.size - int(np.count_nonzero(np.isfinite(values)))
+    if missing and (infinite := np.isinf(values)).any():
+        row, column = divmod(int(infinite.argmax()), len(names))
+        raise InputError(
+            f"the value at position {row}{_within(names[column])} is infinite; "
+            "correct it, or mark it as missing"
+        )
+    if missing == values.size:
+        raise InputError(f"all {missing:,} values are missing; check where the data came from")
+    return missing
+
+
+def _within(name: str) -> str:
+    return f" of {name!r}" if name else ""
+
+
+def _in_time_order(values: Floats, times: Times, notes: list[str]) -> tuple[Floats, Times]:
+    if len(times) != len(values):
+        raise InputError(
+            f"there are {len(times):,} times for {len(values):,} values; give one time for each"
+        )
+    if not times.are_labels and (times.values[1:] < times.values[:-1]).any():
+        order = np.argsort(times.values, kind="stable")
+        values, times = values[order], times.take(order)
+        notes.append("sorted the rows by time")
+    if repeats := int(np.count_nonzero(times.values[1:] == times.values[:-1])):
+        notes.append(f"kept {text.count(repeats, 'row')} with a repeated time in the order given")
+    return values, times

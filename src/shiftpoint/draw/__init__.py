@@ -1,0 +1,1 @@
+"""Matplotlib primitives over plain arrays. Imported only when something is drawn."""
