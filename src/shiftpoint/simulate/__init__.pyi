@@ -1,0 +1,1 @@
+from .piecewise import steps as steps

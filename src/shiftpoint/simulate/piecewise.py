@@ -1,0 +1,94 @@
+"""Series whose level moves in steps."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.errors import InputError, check_count, check_number
+from shiftpoint.core.seeds import Seed, generator
+
+Noise = Literal["normal", "t3", "poisson"]
+
+LONGEST = 100_000_000
+"""800 MB of values."""
+
+DEFAULT_STEP = 3.0
+"""In noise deviations: plain to the eye, but not in every single value."""
+
+
+def steps(
+    n: int = 300,
+    *,
+    changes: Sequence[int] | None = None,
+    levels: Sequence[float] | None = None,
+    noise: Noise = "normal",
+    sigma: float = 1.0,
+    autocorrelation: float = 0.0,
+    rng: Seed = 0,
+) -> Floats:
+    """Draw `n` values around a level that steps at known places.
+
+    Parameters
+    ----------
+    changes
+        The first index of each new level. By default the levels get equal shares of the series.
+    levels
+        One more than there are changes. By default they alternate between 0 and `3 * sigma`, and
+        without `changes` there are three.
+    noise
+        "normal", "t3" (heavy tails) or "poisson" (counts whose means are the levels).
+    sigma
+        The standard deviation of normal or t3 noise.
+    autocorrelation
+        Between successive values of normal or t3 noise, which is then autoregressive.
+
+    Examples
+    --------
+    >>> steps(6, changes=[4], levels=[10, 20], sigma=0)
+    array([10., 10., 10., 10., 20., 20.])
+    """
+    n = check_count("n", n, least=1)
+    if n > LONGEST:
+        raise InputError(f"n={n:,} is more than the limit of {LONGEST:,}; draw it in parts")
+    if noise not in get_args(Noise):
+        raise InputError(f"noise must be one of {', '.join(get_args(Noise))}; got {noise!r}")
+    sigma = check_number("sigma", sigma, least=0)
+    if abs(check_number("autocorrelation", autocorrelation)) >= 1:
+        raise InputError(f"autocorrelation must be between -1 and 1; got {autocorrelation!r}")
+    lengths = _lengths(n, changes, 3 if levels is None else len(levels))
+    if levels is None:
+        levels = [DEFAULT_STEP * sigma * (k % 2) for k in range(len(lengths))]
+    if len(levels) != len(lengths):
+        raise InputError(
+            f"{len(lengths) - 1} changes need {len(lengths)} levels; got {len(levels)}"
+        )
+    signal = np.repeat([check_number("a level", level) for level in levels], lengths)
+    random = generator(rng)
+    if noise == "poisson":
+        if signal.min() < 0 or autocorrelation:
+            raise InputError("Poisson noise needs levels of at least 0, and no autocorrelation")
+        return random.poisson(signal).astype(np.float64)
+    shocks = random.standard_t(3, n) / math.sqrt(3) if noise == "t3" else random.standard_normal(n)
+    return signal + sigma * _autoregress(shocks, autocorrelation)
+
+
+def _lengths(n: int, changes: Sequence[int] | None, shares: int) -> Ints:
+    if changes is None:
+        changes = [n * k // shares for k in range(1, shares)]
+    lengths = np.diff([0, *(check_count("a change", change) for change in changes), n])
+    if (lengths <= 0).any():
+        raise InputError(f"changes must ascend between 1 and n - 1 = {n - 1}; got {changes!r:.60}")
+    return lengths
+
+
+def _autoregress(shocks: Floats, phi: float) -> Floats:
+    """A stationary AR(1) series with the variance of the shocks."""
+    if phi == 0:
+        return shocks
+    from scipy.signal import lfilter
+
+    shocks[1:] *= math.sqrt(1 - phi**2)
+    return np.asarray(lfilter([1.0], [1.0, -phi], shocks))
