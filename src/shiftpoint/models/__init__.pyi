@@ -1,0 +1,13 @@
+from .cost import CostModel as CostModel
+from .custom import Custom as Custom
+from .custom import op as op
+from .line import Line as Line
+from .median import Median as Median
+from .normal import Mean as Mean
+from .normal import MeanVar as MeanVar
+from .poisson import Poisson as Poisson
+from .rank import Rank as Rank
+from .rbf import Rbf as Rbf
+from .registry import COST_MODELS as COST_MODELS
+from .regression import Autoregression as Autoregression
+from .regression import Regression as Regression

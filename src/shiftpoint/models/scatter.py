@@ -1,0 +1,55 @@
+"""Least squares within any segment, from running sums of the products of columns."""
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats
+from shiftpoint.core.jit import op
+from shiftpoint.models.cost import check_memory
+from shiftpoint.models.sums import long_running_sums
+
+Scatter = tuple[Floats, Floats, Floats]
+"""Running sums of the products, their remainders, and a square matrix to work in."""
+
+COLLINEAR = 1e-13
+"""A column with a smaller share of its squares unexplained is, up to rounding, a repeat."""
+
+
+def scatter_tables(columns: Floats) -> Scatter:
+    n, width = columns.shape
+    left, right = np.tril_indices(width)
+    check_memory(
+        f"multiplying {width} columns of {n:,} rows in pairs",
+        3 * 8 * n * len(left),
+        "use fewer columns or rows, or the model 'mean'",
+    )
+    products = np.take(columns, left, axis=1)
+    products *= np.take(columns, right, axis=1)
+    return *long_running_sums(products), np.empty((width, width))
+
+
+def scatter_work(width: int) -> float:
+    return width**2 + width**3 / 12
+
+
+@op
+def regress_in_turn(scatter: Scatter, start: int, stop: int) -> None:
+    """Leave on the matrix's diagonal each column's residual squares, given the columns before it.
+
+    This is an LDL' factorisation. The multipliers go above the diagonal.
+    """
+    sums, remainders, matrix = scatter
+    pair = 0
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            product = (sums[stop, pair] - sums[start, pair]) + (
+                remainders[stop, pair] - remainders[start, pair]
+            )
+            pair += 1
+            residual = product
+            for k in range(j):
+                residual -= matrix[i, k] * matrix[k, j]
+            if j < i:
+                matrix[i, j] = residual
+                matrix[j, i] = residual / matrix[j, j] if matrix[j, j] > 0.0 else 0.0
+            else:
+                matrix[i, i] = residual if residual > COLLINEAR * abs(product) else 0.0

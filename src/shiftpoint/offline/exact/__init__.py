@@ -1,0 +1,1 @@
+"""The exact searches, on a prepared cost and in its units."""

@@ -1,0 +1,158 @@
+"""The generic search: branch and bound over the starts, for a block of stops at a time.
+
+It rests on C(s, t) >= C(s, u) + C(u, t). Take a checkpoint u just before the block. A start s can
+win at a stop t of the block only if its value at u, `opening[s] + C(s, u)`, is below
+`best[t] - C(u, t)`; the largest of these is the block's allowance. Starts are the leaves of a tree,
+and each node remembers the least value of its starts at a checkpoint of its own. So one
+evaluation clears a whole node, and a block looks at O(log n) nodes however long the segment is.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.jit import generic
+from shiftpoint.core.progress import chunks, resume
+from shiftpoint.models.cost import DirectCost, Evaluate
+from shiftpoint.offline.exact.trail import Links, Trail
+
+BLOCK = 8
+"""Longer blocks share more of the bounding, but try more recent starts one by one."""
+
+FAN_BITS = 3
+"""A node has 2**3 children. Fewer make the tree dearer to build, and more make it dearer to use."""
+
+
+def search_direct(
+    cost: DirectCost, trail: Trail, penalty: float, min_size: int, first_stop: int = 1
+) -> None:
+    """Fill in the trail from `first_stop` on."""
+    # A lag as long as the series leaves every start recent, so that all are tried.
+    lag = (cost.lag or min_size) if cost.prune else cost.n
+    # The node of level k that ends at e is number e / 2**(3 k) in its level, and levels halve.
+    nodes = np.full(2 * (cost.n >> FAN_BITS) + 2, np.nan)
+    search = _bind(_block_search, cost)
+
+    def advance(position: int, budget: int) -> int:
+        limits = min_size, lag, position, int(budget / cost.work)
+        reached: int = search(cost.tables, *trail, nodes, penalty, cost.rounding, *limits)
+        return reached
+
+    resume(advance, cost.n + 1, start=first_stop)
+
+
+def direct_costs(cost: DirectCost, starts: Ints, stops: Ints) -> Floats:
+    """The costs of the segments `starts[k]:stops[k]`."""
+    costs, evaluate_each = np.empty(len(starts)), _bind(_evaluate_each, cost)
+    for first, last in chunks(len(starts), cost.work):
+        evaluate_each(cost.tables, starts[first:last], stops[first:last], costs[first:last])
+    return costs
+
+
+def _bind(factory: Any, cost: DirectCost) -> Any:
+    return (factory if cost.compiled else factory.__wrapped__)(cost.evaluate)
+
+
+@generic
+def _evaluate_each(evaluate: Evaluate) -> Callable[..., None]:
+    def evaluate_each(tables: Any, starts: Ints, stops: Ints, costs: Floats) -> None:
+        for k in range(len(costs)):
+            costs[k] = evaluate(tables, starts[k], stops[k])
+
+    return evaluate_each
+
+
+@generic
+def _block_search(evaluate: Evaluate) -> Callable[..., int]:
+    def block_search(
+        tables: Any,
+        opening: Floats,
+        best: Floats,
+        onward: Floats,
+        links: Links,
+        nodes: Floats,
+        penalty: float,
+        rounding: float,
+        min_size: int,
+        lag: int,
+        first: int,
+        budget: int,
+    ) -> int:
+        """Settle the stops from `first` on until the budget is spent, and return the next one."""
+        from_checkpoint = np.empty(BLOCK)
+
+        def offer(start: int, first: int, last: int) -> bool:
+            """Try one start at the stops `first:last`, and tell whether it won any."""
+            won = False
+            for stop in range(max(first, start + min_size), last):
+                value = opening[start] + evaluate(tables, start, stop)
+                if value < best[stop] or (value == best[stop] and start < links[stop]):
+                    best[stop], onward[stop], links[stop] = value, value + penalty, start
+                    won = True
+            return won
+
+        def offer_from(oldest: int, first: int, last: int) -> None:
+            # In order, because a start inside the block opens with the best of those before it.
+            for start in range(oldest, last - min_size):
+                if opening[start] < math.inf:
+                    offer(start, first, last)
+
+        def allowance(first: int, last: int) -> float:
+            most = -math.inf
+            for stop in range(first, last):
+                most = max(most, best[stop] - from_checkpoint[stop - first])
+            # Without the margin, rounding would keep every start of a constant stretch in play.
+            return most - rounding
+
+        def node_value(level: int, end: int) -> float:
+            """The least value of the node's starts, `lag` rows after the last of them."""
+            slot = (len(nodes) >> level) + (end >> FAN_BITS * level) - 1
+            if math.isnan(nodes[slot]):
+                least = math.inf
+                for start in range(end - (1 << FAN_BITS * level), end):
+                    least = min(least, opening[start] + evaluate(tables, start, end - 1 + lag))
+                nodes[slot] = least
+            value: float = nodes[slot]
+            return value
+
+        while first < len(best) and budget > 0:
+            last = min(first + BLOCK, len(best))
+            checkpoint = first - lag
+            recent = max(checkpoint - lag + 1, 0)
+            # The last winner and the recent starts mostly win, which makes the allowance tight.
+            incumbent = int(links[first - 1])
+            if incumbent < recent:
+                offer(incumbent, first, last)
+            offer_from(recent, first, last)
+            budget -= BLOCK * (last - recent)
+
+            end = min(recent, last - min_size)
+            if end > 0:
+                for stop in range(first, last):
+                    from_checkpoint[stop - first] = evaluate(tables, checkpoint, stop)
+                allowed, upset = allowance(first, last), False
+                while end > 0:
+                    # Take the largest node that ends here, then its last child, until one clears.
+                    level = 0
+                    while end + lag <= recent and end & ((1 << FAN_BITS * (level + 1)) - 1) == 0:
+                        level += 1
+                    if level > 0:
+                        since = evaluate(tables, end - 1 + lag, checkpoint)
+                        while level > 0 and node_value(level, end) + since < allowed:
+                            level -= 1
+                    end -= 1 << FAN_BITS * level
+                    budget -= BLOCK
+                    if level > 0 or end == incumbent:
+                        continue
+                    hopeful = opening[end] + evaluate(tables, end, checkpoint) < allowed
+                    if hopeful and offer(end, first, last):
+                        allowed, upset = allowance(first, last), True
+                if upset:
+                    offer_from(first, first, last)
+            first = last
+        return first
+
+    return block_search

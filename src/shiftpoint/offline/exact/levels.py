@@ -1,0 +1,179 @@
+"""The tuned search for changes of mean in one column, with segments of any length.
+
+Stops come in blocks, and each loop runs over a whole block or over all candidates with nothing
+carried between its steps, so that it vectorises. A candidate is dropped once no level is left at
+which it would be the best start: the dual test of DUST (Querne, Runge and Truong).
+
+Values leave out the squares of the data, so a start s has the value
+`opening - (sums[t] - sums[s])**2 / (t - s)` at the stop t.
+"""
+
+import math
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.jit import kernel, op
+from shiftpoint.core.progress import resume
+from shiftpoint.offline.exact.trail import Links, Solution, follow
+
+BLOCK = 32
+"""Longer blocks prune less often, but more often have to try the starts inside them."""
+
+FIRST_CAPACITY = 1024
+"""Room for candidates. Noisy data keep a few dozen; a smooth curve can keep far more."""
+
+# The rows of the table of candidates. VALUE is at the last settled stop.
+START, SUM, OPENING, VALUE, MARGIN = range(5)
+
+
+def search_levels(sums: Floats, penalty: float) -> Solution:
+    """The best changes, from the running sums of the column."""
+    links = np.zeros(len(sums), np.uint32)
+    candidates, count = np.zeros((MARGIN + 1, FIRST_CAPACITY)), np.ones(1, np.int64)
+
+    def advance(position: int, budget: int) -> int:
+        nonlocal candidates
+        if count[0] + BLOCK > candidates.shape[1]:
+            candidates = np.hstack([candidates, np.empty_like(candidates)])
+        return _advance(sums, links, candidates, count, penalty, position, budget)
+
+    resume(advance, len(sums), start=1)
+    changes = follow(links)
+    bounds = np.concatenate(([0], changes, [len(sums) - 1]))
+    totals, lengths = sums[bounds[1:]] - sums[bounds[:-1]], bounds[1:] - bounds[:-1]
+    return Solution(changes, -float((totals * totals / lengths).sum()))
+
+
+@kernel
+def _advance(
+    sums: Floats,
+    links: Links,
+    candidates: Floats,
+    counter: Ints,
+    penalty: float,
+    first: int,
+    budget: int,
+) -> int:
+    """Settle stops until the budget or the room is spent, and return the next one."""
+    count = counter[0]
+    starts, start_sums = candidates[START], candidates[SUM]
+    openings, values, margins = candidates[OPENING], candidates[VALUE], candidates[MARGIN]
+    best, winners = np.empty(BLOCK), np.empty(BLOCK)
+    while first < len(sums) and budget > 0 and count + BLOCK <= len(starts):
+        block = sums[first : first + BLOCK]
+        width = len(block)
+        best[:] = math.inf
+
+        incumbent = np.searchsorted(starts[:count], float(links[first - 1]))
+        _offer(
+            block,
+            first,
+            best,
+            winners,
+            starts[incumbent],
+            start_sums[incumbent],
+            openings[incumbent],
+        )
+        allowance = _allowance(block, sums[first - 1], best, margins)
+        for k in range(count):
+            if values[k] <= allowance and k != incumbent:
+                _offer(block, first, best, winners, starts[k], start_sums[k], openings[k])
+
+        # A start inside the block pays the penalty, so it needs the others to lose that much.
+        squares = 0.0
+        for k in range(width - 1):
+            squares += (block[k + 1] - block[k]) ** 2
+        if best[width - 1] - best[0] + squares > penalty:
+            for k in range(width - 1):
+                _offer(block, first, best, winners, float(first + k), block[k], best[k] + penalty)
+
+        new_links = links[first:]
+        new_starts, new_sums, new_openings = starts[count:], start_sums[count:], openings[count:]
+        for k in range(width):
+            new_links[k] = winners[k]
+            new_starts[k], new_sums[k], new_openings[k] = first + k, block[k], best[k] + penalty
+        count += width
+        budget -= count
+        first += width
+        count = _prune(starts, start_sums, openings, values, margins, count, winners[width - 1])
+    counter[0] = count
+    return first
+
+
+@op
+def _offer(
+    block: Floats,
+    first: int,
+    best: Floats,
+    winners: Floats,
+    start: float,
+    start_sum: float,
+    opening: float,
+) -> None:
+    """Try one start at every later stop of the block."""
+    for k in range(len(block)):
+        length = first + k - start
+        value = opening - (block[k] - start_sum) ** 2 / length
+        wins = (length > 0) & ((value < best[k]) | ((value == best[k]) & (start < winners[k])))
+        best[k] = value if wins else best[k]
+        winners[k] = start if wins else winners[k]
+
+
+@op
+def _allowance(block: Floats, sum_before: float, best: Floats, scratch: Floats) -> float:
+    """A start whose value before the block is above this wins nowhere in it."""
+    for k in range(len(block)):
+        scratch[k] = best[k] + (block[k] - sum_before) ** 2 / (k + 1)
+    most = -math.inf
+    for k in range(len(block)):
+        most = max(most, scratch[k])
+    return most
+
+
+@op
+def _prune(
+    starts: Floats,
+    sums: Floats,
+    openings: Floats,
+    values: Floats,
+    margins: Floats,
+    count: int,
+    winner: float,
+) -> int:
+    """Bring the values up to the newest candidate, drop what cannot win, and count the rest.
+
+    A start beats the newest one only for levels within `reach` of the mean since it, and loses
+    to the start before it for levels within `shadow` of the mean between the two. If the shadow
+    covers the reach, no level is left.
+    """
+    newest = count - 1
+    stop, stop_sum, stop_opening = starts[newest], sums[newest], openings[newest]
+    values[0] = openings[0] - (stop_sum - sums[0]) ** 2 / (stop - starts[0])
+    margins[0] = stop_opening - values[0]
+    for before in range(newest - 1):
+        k = before + 1
+        per_since, per_between = 1 / (stop - starts[k]), 1 / (starts[k] - starts[before])
+        mean_since = (stop_sum - sums[k]) * per_since
+        mean_between = (sums[k] - sums[before]) * per_between
+        value = openings[k] - (stop_sum - sums[k]) * mean_since
+        reach_squared = (stop_opening - value) * per_since
+        shadow_squared = (openings[k] - openings[before]) * per_between + mean_between**2
+        # This is |distance| + reach < shadow, without square roots.
+        distance_squared = (mean_since - mean_between) ** 2
+        spare = shadow_squared - distance_squared - reach_squared
+        covered = (spare > 0) & (spare * spare > 4 * distance_squared * reach_squared)
+        values[k] = value
+        margins[k] = -1.0 if covered else reach_squared
+    values[newest], margins[newest] = stop_opening, 0.0
+    kept = 0
+    for k in range(count):
+        start = starts[k]
+        starts[kept], sums[kept], openings[kept], values[kept] = (
+            start,
+            sums[k],
+            openings[k],
+            values[k],
+        )
+        kept += (margins[k] >= 0) | (start == winner)
+    return kept
