@@ -1,26 +1,240 @@
-"""The part that each column of a table plays."""
+"""The part that each column of a table plays: the time, a group or a value."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Number
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
 
 from shiftpoint.core.errors import InputError
+from shiftpoint.core.native import codes
 from shiftpoint.core.text import listing
-from shiftpoint.core.times import Times, as_times
+from shiftpoint.core.times import Times, as_date, as_times, from_calendar
 
 if TYPE_CHECKING:
     import narwhals as nw
 
+    Frame = nw.DataFrame[Any]
 
-def series_columns(
-    frame: nw.DataFrame[Any], times: object
-) -> tuple[list[str], Times | None, list[str]]:
+Names = str | Sequence[str] | None
+Content = Literal["dates", "numbers", "text", "other"]
+
+CELLS_SAMPLED = 25
+"""Enough cells to tell what a column of text or objects holds."""
+
+ONE_WAY_SHARE = 0.9
+"""A clock runs one way in nearly every row, even if it restarts for each group."""
+
+_TIME_WORDS = {
+    word: meaning
+    for meaning, words in {
+        "date": "date datetime timestamp ds ts datum fecha",
+        "year": "year yr jahr año ano année anno jaar",
+        "month": "month monat mes mois",
+        "day": "day",
+        "time": "time t zeit",
+        "count": "quarter week hour step build run iteration epoch period frame horizon",
+        "id": "commit sha hash revision rev",
+    }.items()
+    for word in words.split()
+}
+_NAME_TAIL = re.compile(r"\s*[(\[].*|[\W_]+(id|no|nr|num|number|sha|hash|utc|s|ms|sec)?\W*$")
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|sha|hash|commit))$|[a-z]I[dD]$")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The names of the columns in each part. `time` is one column, or year, month and day."""
+
+    time: list[str]
+    times: Times | None
+    by: list[str]
+    values: list[str]
+    unused: list[str]
+
+    def __str__(self) -> str:
+        parts = {"groups": self.by, "values": self.values, "not used": self.unused}
+        time = f"time: {listing(self.time)}" if self.time else "no time column, rows in order"
+        return "; ".join([time, *(f"{k}: {listing(v)}" for k, v in parts.items() if v)])
+
+
+def time_word(name: str) -> str | None:
+    """What a name says of time: "date", "year", "month", "day", "time", "count", "id" or None."""
+    return _TIME_WORDS.get(_stem(name))
+
+
+def is_id_name(name: str) -> bool:
+    """Whether the column's digits name things and do not measure them."""
+    return time_word(name) == "id" or (bool(_ID_NAME.search(name)) and not time_word(name))
+
+
+def named(columns: Sequence[str], wanted: Names) -> list[str]:
+    """The columns that an option names, in any letter case where that leaves no doubt."""
+    if wanted is None:
+        return []
+    found = []
+    for name in map(str, wanted if isinstance(wanted, list | tuple) else [wanted]):
+        alike = [each for each in columns if each.casefold() == name.strip().casefold()]
+        if name not in alike and len(alike) != 1:
+            raise InputError(f"no column is named {name!r}; choose from {listing(columns, 12)}")
+        found.append(name if name in alike else alike[0])
+    return list(dict.fromkeys(found))
+
+
+def content(column: nw.Series[Any]) -> Content:
+    """What a column holds. ISO 8601 text counts as dates, and flags and durations as numbers."""
+    import narwhals as nw
+
+    dtype = column.dtype
+    if dtype in (nw.Date, nw.Datetime) or str(column.to_native().dtype).startswith("period"):
+        return "dates"
+    if dtype.is_numeric() or dtype in (nw.Boolean, nw.Duration):
+        return "text" if is_id_name(column.name) else "numbers"
+    if dtype.is_nested() or dtype == nw.Binary:
+        return "other"
+    cells = column.drop_nulls().head(CELLS_SAMPLED).to_list()
+    if 2 * sum(as_date(cell) is not None for cell in cells) > len(cells):
+        return "dates"
+    numbers = sum(isinstance(cell, Number) for cell in cells)
+    return "numbers" if dtype in (nw.Object, nw.Unknown) and 2 * numbers >= len(cells) else "text"
+
+
+def time_columns(frame: Frame, taken: Iterable[str] = (), *, has_value: bool = False) -> list[str]:
+    """The first column of dates; else year, month and day; else the first named like a time."""
+    contents = {name: content(frame[name]) for name in frame.columns if name not in taken}
+    dates = [name for name in contents if contents[name] == "dates"]
+    for name in dates:
+        if frame[name].n_unique() > 1:  # the day of the export orders nothing
+            return [name]
+    words = {name: word for name in contents if name not in dates and (word := time_word(name))}
+    first = {word: name for name, word in reversed(words.items())}
+    if "year" in first and "month" in first and contents[first["year"]] == "numbers":
+        return [first[part] for part in ("year", "month", "day") if part in first]
+    has_value |= any(contents[name] == "numbers" and name not in words for name in contents)
+    for name, word in words.items():
+        if word != "time" or contents[name] != "numbers":
+            return [name]
+        # "time" is also what a benchmark measures, and "T" a temperature.
+        in_doubt = len(words) > 1 or _stem(name) == "t"
+        if has_value and (not in_doubt or _runs_one_way(frame[name])):
+            return [name]
+    return dates[:1]
+
+
+def find_roles(frame: Frame, *, time: Names = None, by: Names = None, value: Names = None) -> Roles:
+    """Give each column its part. An option that is None is found, and an empty one means none."""
+    clock, groups, values = (named(frame.columns, option) for option in (time, by, value))
+    if twice := [name for name, uses in Counter(clock + groups + values).items() if uses > 1]:
+        raise InputError(f"the column {twice[0]!r} can be only one of time, group and value")
+    if time is None:
+        clock = time_columns(frame, groups + values, has_value=bool(values))
+    times = _times(frame, clock)
+    taken = {*clock, *groups, *values}
+    free = {name: content(frame[name]) for name in frame.columns if name not in taken}
+    if value is None:
+        numbers = [name for name in free if free[name] == "numbers"]
+        values = [name for name in numbers if not _is_clock(frame[name])] or numbers
+    if not values:
+        raise InputError(
+            f"no column of numbers is left to analyse among {listing(frame.columns)}"
+            + (f", where the time is {listing(clock)}" if clock else "")
+            + "; name one with --value (value= in Python)"
+        )
+    if by is None:
+        groups = _groups(frame, [name for name in free if free[name] == "text"], clock, times)
+    taken.update(groups, values)
+    unused = [name for name in free if name not in taken]
+    return Roles(clock, times, groups, values, unused)
+
+
+def series_columns(frame: Frame, times: object) -> tuple[list[str], Times | None, list[str]]:
     """Read a frame as one series: the names of its value columns, its times, and notes.
 
     `times` is the user's option: None to find the time column, a column's name, or the times.
     """
-    if isinstance(times, str):
-        if times not in frame.columns:
-            raise InputError(f"no column is named {times!r}; choose from {listing(frame.columns)}")
-        return [name for name in frame.columns if name != times], as_times(frame[times]), []
-    return list(frame.columns), None if times is None else as_times(times), []
+    if not frame.columns or not len(frame):
+        return [], None, []
+    in_frame = times is None or isinstance(times, str)
+    roles = find_roles(frame, time=times if isinstance(times, str | None) else [])
+    if (count := _distinct(frame, roles.by)) > 1:
+        raise InputError(
+            f"the text in {listing(roles.by)} divides the rows into {count:,} series; "
+            "call detect_many to analyse each, or pass only the time and value columns"
+        )
+    notes = []
+    if times is None and roles.time:
+        notes.append(f"took {listing(roles.time)} as the time; times= chooses another")
+    if left_out := roles.by + roles.unused:
+        notes.append(f"left out {listing(left_out)}; detect_many can group by a column")
+    return roles.values, roles.times if in_frame else as_times(times), notes
+
+
+def overlooked_group(frame: Frame, roles: Roles) -> str | None:
+    """A column that is no group, yet looks like the reason why times repeat."""
+    place = roles.time + roles.by
+    if not roles.time or (places := _distinct(frame, place)) == len(frame):
+        return None
+    # A measurement also tells rows apart, but takes far more values than a time has rows.
+    most = 2 * len(frame) / places
+    for name in roles.unused + roles.values:
+        few = content(frame[name]) != "other" and _distinct(frame, [name]) <= most
+        if few and _distinct(frame, [*place, name]) == len(frame):
+            return name
+    return None
+
+
+def _stem(name: str) -> str:
+    return _NAME_TAIL.sub("", name.strip().casefold())
+
+
+def _times(frame: Frame, names: list[str]) -> Times | None:
+    if len(names) > 3:
+        raise InputError(f"the time is one column, or year, month and day; got {listing(names)}")
+    if len(names) > 1:
+        return from_calendar(*(frame[name].to_list() for name in names))
+    return as_times(frame[names[0]].to_native()) if names else None
+
+
+def _runs_one_way(column: nw.Series[Any]) -> bool:
+    if not column.dtype.is_numeric():
+        return False
+    steps = np.diff(column.drop_nulls().to_numpy().astype(np.float64))
+    rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
+    return max(rises, falls) > ONE_WAY_SHARE * (rises + falls)
+
+
+def _is_clock(column: nw.Series[Any]) -> bool:
+    """Whether numbers beside the time column only count time once more."""
+    word = time_word(column.name)
+    return word in ("year", "month", "day") or (word is not None and _runs_one_way(column))
+
+
+def _distinct(frame: Frame, names: list[str]) -> int:
+    return int(codes(frame, names).max(initial=0)) + 1
+
+
+def _groups(frame: Frame, texts: list[str], clock: list[str], times: Times | None) -> list[str]:
+    """The text columns whose values repeat, but for remarks such as an author or a weekday."""
+    place = clock + [name for name in texts if time_word(name)]
+    sizes = {name: _distinct(frame, [name]) for name in texts if name not in place}
+    groups = [name for name, size in sizes.items() if 2 * size <= len(frame)]
+    if not groups:
+        return []
+    # Series share their days and commits, but may each have their own stamps or run numbers.
+    shared = times is not None and (
+        times.unit or place != clock or times.are_labels or _distinct(frame, place) < len(frame)
+    )
+    if not shared:
+        return [name for name in groups if 2 * frame[name].null_count() < len(frame)]
+    told_apart = _distinct(frame, place + groups)
+    for name in sorted(groups, key=lambda name: (-frame[name].null_count(), -sizes[name])):
+        others = [other for other in groups if other != name]
+        needed = _distinct(frame, place + others) < told_apart
+        if not needed and _distinct(frame, others) < _distinct(frame, groups):
+            groups = others
+    return groups

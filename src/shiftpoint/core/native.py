@@ -5,11 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from shiftpoint.core.arrays import Ints
 from shiftpoint.core.errors import InputError
 
 if TYPE_CHECKING:
     import narwhals as nw
+
+EXACT_INTEGERS = 2**53
+"""Beyond this a float64 cannot hold every whole number."""
 
 _PLAIN = (np.ndarray, list, tuple, range)
 
@@ -41,6 +46,32 @@ def as_frame(data: Any) -> nw.DataFrame[Any] | None:
     if isinstance(frame, nw.LazyFrame):
         return frame.collect()
     return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def as_cells(column: nw.Series[Any]) -> NDArray[Any]:
+    """A column as an array, with NaN or None for a missing cell."""
+    if column.dtype.is_integer() and column.null_count():
+        # The library passes through float64, which rounds huge integers.
+        cells = np.asarray(column.to_numpy(), dtype=np.float64)
+        huge = (np.abs(cells) >= EXACT_INTEGERS).any()
+        return np.array(column.to_list(), dtype=object) if huge else cells
+    return np.asarray(column.to_numpy())
+
+
+def codes(frame: nw.DataFrame[Any], names: list[str]) -> Ints:
+    """For each row, the number of its combination of cells, in order of first appearance."""
+    import narwhals as nw
+
+    combined = np.zeros(len(frame), dtype=np.int64)
+    for name in names:
+        column = frame[name]
+        if not (column.dtype.is_numeric() or column.dtype.is_temporal()):
+            column = column.cast(nw.String)
+        ranks = column.rank("dense").fill_null(0).to_numpy().astype(np.int64)
+        pairs = combined * (len(frame) + 1) + ranks
+        _, firsts, inverse = np.unique(pairs, return_index=True, return_inverse=True)
+        combined = firsts.argsort().argsort()[inverse]
+    return combined
 
 
 def time_index(data: Any) -> Any | None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
 from functools import cached_property
 from numbers import Real
 from typing import Any, Self
@@ -19,6 +20,16 @@ Time = datetime | date | int | float | str
 
 ISO_DATE = re.compile(r"\d{4}-(\d\d(-\d\d([T ]\d\d.*)?)?|W\d\d(-\d)?)")
 """ISO 8601 with hyphens. Without them a date cannot be told from a number or a commit id."""
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+MONTHS = {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES.split(), start=1)
+    for spelling in (name, name[:3], name[:4], str(number), f"{number:02}")
+}
+"""The number of each month, by its English name in lower case, its short forms and its digits."""
 
 _INSTANT = "datetime64[us]"
 _EPOCH = datetime(1970, 1, 1)
@@ -66,7 +77,7 @@ class Times:
         """The coarsest of "Y", "M" and "D" of which every date is the start, if there is one."""
         if not self.are_dates or self.offsets is not None:
             return None
-        for unit in "YMD":
+        for unit in "YMD" if len(self) > 1 else "D":
             # The first rows settle most cases without a pass over all of them.
             parts = (self.values[:3], self.values)
             if all((part == part.astype(f"datetime64[{unit}]")).all() for part in parts):
@@ -95,7 +106,7 @@ class Times:
         """The time with its preposition: "in 1899", "on 2024-05-13", "at commit 3f9a1c2"."""
         if self.are_dates:
             lead = {"Y": "in", "M": "in", "D": "on", None: "at"}[self.unit]
-        elif self.name is None or self.name.casefold() in ("time", "date"):
+        elif self.name is None or self.name.casefold() in ("time", "date", "timestamp"):
             lead = "at"
         else:
             lead = "in" if self.name.casefold() == "year" else f"at {printable(self.name)}"
@@ -106,8 +117,9 @@ def as_times(times: object) -> Times:
     """Validate datetimes, ISO 8601 strings, numbers or labels. They keep the order given."""
     if isinstance(times, Times):
         return times
-    if hasattr(times, "to_timestamp") and hasattr(times, "freqstr"):  # pandas periods
-        times = times.to_timestamp()
+    if str(getattr(times, "dtype", "")).startswith("period"):  # pandas periods
+        periods: Any = getattr(times, "dt", times)
+        times = periods.to_timestamp()
     name = getattr(times, "name", None)
     name = name if isinstance(name, str) and name else None
     column = as_column(times)
@@ -121,6 +133,21 @@ def as_times(times: object) -> Times:
         for zoned in (column, column.dt.convert_time_zone("UTC"))
     )
     return Times(instants, clock - instants, name)
+
+
+def from_calendar(years: list[Any], months: list[Any], days: list[Any] | None = None) -> Times:
+    """Dates from their parts. A month is a number or an English name."""
+    dates = []
+    for row, parts in enumerate(zip(years, months, days or [1] * len(years), strict=True)):
+        year, month, day = (str(part).removesuffix(".0").rstrip(".").lower() for part in parts)
+        try:
+            dates.append(date(int(year), MONTHS[month], int(day)))
+        except (KeyError, ValueError, OverflowError):
+            raise InputError(
+                f"the year, month and day at position {row}, {parts}, are not a date; "
+                "correct them, or name another time column"
+            ) from None
+    return Times(*_from_dates(dates))
 
 
 def _as_array(times: Any) -> NDArray[Any]:
@@ -152,13 +179,15 @@ def _from_array(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.timedelta
 
 def _from_objects(cells: list[Any]) -> tuple[NDArray[Any], NDArray[np.timedelta64] | None]:
     _refuse_missing(np.fromiter(map(is_missing, cells), dtype=bool))
+    if all(isinstance(cell, Decimal) for cell in cells):
+        cells = [float(cell) for cell in cells]
     if all(isinstance(cell, Real | np.datetime64 | np.timedelta64) for cell in cells):
         array = np.array(cells)
         if array.dtype.kind in "iufMm":
             return _from_array(array)
     if all(isinstance(cell, timedelta) for cell in cells):
         return np.array([cell.total_seconds() for cell in cells]), None
-    dates = [_as_date(cell) for cell in cells]
+    dates = [as_date(cell) for cell in cells]
     others = [row for row, parsed in enumerate(dates) if parsed is None]
     if not others:
         return _from_dates(dates)
@@ -170,7 +199,8 @@ def _from_objects(cells: list[Any]) -> tuple[NDArray[Any], NDArray[np.timedelta6
     return np.array([str(cell) for cell in cells], dtype=object), None
 
 
-def _as_date(cell: object) -> date | None:
+def as_date(cell: object) -> date | None:
+    """A date or ISO 8601 text as a date or datetime, and anything else as None."""
     if isinstance(cell, date):
         return cell
     text = str(cell).strip()

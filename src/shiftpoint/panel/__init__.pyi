@@ -1,0 +1,2 @@
+from .many import detect_many as detect_many
+from .result import Panel as Panel

@@ -1,0 +1,67 @@
+"""The path that every analysing command takes: read, cut into series, run, report."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from shiftpoint.cli.options import Output, Reading, Source, Workers
+from shiftpoint.cli.process import ERROR, say
+from shiftpoint.cli.results import check_output, report_notes, write_result
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.jit import when_compiling
+from shiftpoint.io.reading import read_table
+from shiftpoint.io.selection import select_rows
+from shiftpoint.panel.batches import Method, threads
+from shiftpoint.panel.many import analyse
+from shiftpoint.panel.split import Split, split
+
+
+def analyse_file(
+    method: Method, source: Source, reading: Reading, workers: Workers, output: Output
+) -> None:
+    """Run `method` on each series of the file, and end with an error if any of them failed."""
+    check_output(output, Path("/dev/stdin" if source.file == "-" else source.file).expanduser())
+    parts = read_series(source, reading)
+    with when_compiling(_announce_compiling), threads(workers.jobs) as executor:
+        panel = analyse(parts, method, executor=executor, progress=True)
+        report_notes(panel)
+        write_result(panel, output)
+    if panel.errors:
+        raise typer.Exit(ERROR)
+
+
+def read_series(source: Source, reading: Reading) -> Split:
+    """The file's series, after saying how it was read and what was chosen."""
+    roles: dict[str, Any] = {
+        "time": _columns(source.time),
+        "by": _columns(source.by),
+        "value": source.value or None,
+    }
+    wanted = [_condition(each) for each in source.select or ()]
+    table = read_table(source.file, **roles, **asdict(reading))
+    notes = list(table.notes)
+    try:
+        parts = split(select_rows(table.frame, wanted), joint=source.joint, **roles)
+        notes += parts.notes
+        say(f"read {table.summary}; {parts.roles}")
+    finally:  # a guess may be the cause of the error
+        for note in notes:
+            say(f"note: {note}")
+    return parts
+
+
+def _columns(names: list[str] | None) -> list[str] | None:
+    return [] if names == ["none"] else names or None
+
+
+def _condition(text: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--select needs COLUMN=VALUE, such as store=North; got {text!r}")
+    return column, value
+
+
+def _announce_compiling() -> None:
+    say("compiling for this machine; only the first run has to wait for this")

@@ -1,0 +1,40 @@
+"""The `shiftpoint` command. Nothing heavy is imported until a subcommand runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from shiftpoint.cli.detect import detect
+from shiftpoint.cli.options import expand
+from shiftpoint.cli.process import run
+from shiftpoint.cli.simulate import simulate
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
+for command in (detect, simulate):
+    app.command()(expand(command))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"shiftpoint {version('shiftpoint')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Tell whether, when and by how much a process changed.
+
+    Exit status: 0 ran, 2 error, 130 interrupted.
+    """
+
+
+def main() -> None:
+    command = typer.main.get_command(app)
+    sys.exit(run(lambda: command(prog_name="shiftpoint")))

@@ -1,0 +1,82 @@
+"""Results to standard output or files, and their notes to standard error."""
+
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shiftpoint.cli.options import Format, Output
+from shiftpoint.cli.process import emit, say
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.result import Result
+from shiftpoint.core.text import listing
+from shiftpoint.io.writing import check_target, csv_text, json_text, write
+
+if TYPE_CHECKING:
+    from shiftpoint.panel.result import Panel
+
+PICTURES = (".png", ".svg", ".pdf")
+
+MOST_ALIKE = 3
+"""Beyond this many series, messages that differ only in their figures are shown once."""
+
+OPENING_WORDS = 3
+"""Messages that open with the same words, figures and plurals aside, are alike."""
+
+
+def check_output(output: Output, source: Path) -> None:
+    """Refuse now, and not after the long work, a place that the results cannot go to."""
+    if output.plot and output.plot.suffix.lower() not in PICTURES:
+        raise InputError(f"--plot must end in {', '.join(PICTURES)}; got {output.plot}")
+    taken = [source]
+    for path in filter(None, (output.output, output.plot)):
+        check_target(path, keep=taken)
+        taken.append(path)
+
+
+def write_result(result: Result, output: Output) -> None:
+    suffix = output.output.suffix.lower()[1:] if output.output else ""
+    match output.format or suffix:
+        case Format.JSON:
+            content = json_text(result.to_dict())
+        case Format.CSV:
+            content = csv_text(result.table())
+        case _:
+            content = "".join(f"{line}\n" for line in result.lines())
+    deliver(content, output.output)
+    if output.plot:
+        from shiftpoint.draw.stack import picture
+
+        write(output.plot, picture(result.plot, output.plot.suffix.lower()[1:]))
+        say(f"wrote {output.plot}")
+
+
+def deliver(content: str, path: Path | None) -> None:
+    """Send text to a file, or to standard output if there is none or it is "-"."""
+    if path is None or path == Path("-"):
+        emit(sys.stdout, content)
+    else:
+        write(path, content.encode(errors="backslashreplace"))
+        say(f"wrote {path}")
+
+
+def report_notes(panel: "Panel") -> None:
+    """Say each series' notes and errors, condensed where many are alike."""
+    names = panel.names
+    _condense("note", ((names[key], note) for key in panel for note in panel[key].notes))
+    _condense("error", ((names[key], error) for key, error in panel.errors.items()))
+
+
+def _condense(kind: str, messages: Iterable[tuple[str, str]]) -> None:
+    alike: dict[str, list[tuple[str, str]]] = {}
+    for name, message in messages:
+        words = re.findall(r"\b([a-z]+?)s?\b", message.partition(":")[0])
+        alike.setdefault(" ".join(words[:OPENING_WORDS]), []).append((name, message))
+    for (name, message), *others in alike.values():
+        if len(others) < MOST_ALIKE:
+            for pair in [(name, message), *others]:
+                say(f"{kind}: {pair[0]}: {pair[1]}")
+        else:
+            names = listing((name for name, _ in others), most=MOST_ALIKE)
+            say(f"{kind}: {name}: {message} (likewise {len(others):,} more series: {names})")

@@ -1,0 +1,212 @@
+"""Bytes to cells, for each kind of file. Each reader adds what it chose to `how`."""
+
+import csv
+import io
+import json
+import re
+import sys
+import zipfile
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from shiftpoint.core.arrays import Ints
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.text import listing
+from shiftpoint.io.grid import EMPTY, Grid, as_grid, cell_text, check_size
+from shiftpoint.io.numbers import NUMBER
+
+MOST_BYTES = 2**30
+"""The whole file is held in memory. A million rows of three columns take a thirtieth of this."""
+
+SAMPLE_CHARACTERS = 16_000
+"""Enough of a file's start to show its separator."""
+
+PARQUET_MAGIC = b"PAR1"
+WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]+|(?:```|//|#).*)*+")
+JSON_START = re.compile(_BETWEEN_OBJECTS.pattern + r"\{")
+
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_ONE_COLUMN = "\x1f"  # a separator that no text holds
+
+
+def load(path: str | PathLike[str]) -> bytes:
+    """The bytes of a file, or for "-" of standard input. A path is never a pattern or a URL."""
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(MOST_BYTES + 1)
+        else:
+            _check_bytes(Path(path).expanduser().stat().st_size)
+            with Path(path).expanduser().open("rb") as file:
+                data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
+    _check_bytes(len(data))
+    if not data:
+        raise InputError(EMPTY)
+    return data
+
+
+def decode(data: bytes, encoding: str | None, how: list[str]) -> str:
+    import charset_normalizer
+
+    if encoding is None:
+        candidates = ["utf_8", "utf_16", "cp1252"]
+        match = charset_normalizer.from_bytes(data, cp_isolation=candidates).best()
+        if match is None:
+            raise InputError(
+                "the file is binary, or not in UTF-8, UTF-16 or Windows-1252; "
+                "save it as CSV, xlsx, Parquet or JSON Lines, or give its --encoding"
+            )
+        encoding = match.encoding
+    try:
+        text = data.decode(encoding)
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{error}; give the file's real --encoding, such as cp1252") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"line {line} holds a NUL byte, so the file is binary or damaged; "
+            "save it as CSV, xlsx, Parquet or JSON Lines, or give its --encoding"
+        )
+    how.append(encoding.replace("_", "-"))
+    return text.removeprefix("\ufeff")
+
+
+def delimited(text: str, separator: str | None, decimal: str | None, how: list[str]) -> Grid:
+    if separator is None:
+        separator = _find_separator(text[:SAMPLE_CHARACTERS], decimal)
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator, separator)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"--separator must be one character, tab or space; got {separator!r}")
+    if separator != _ONE_COLUMN:
+        how.append(_SEPARATORS.get(separator, f"separator {separator!r}"))
+    return as_grid(_records(text, separator))
+
+
+def json_lines(text: str, how: list[str]) -> tuple[pl.DataFrame, Ints]:
+    """A row of text for each object, and its line. Nested keys are joined by points."""
+    how.append("JSON Lines")
+    places: dict[str, int] = {}
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for line, record in _objects(text):
+            cells = [""] * len(places)
+            for key, cell in _flatten(record):
+                if key not in places:
+                    places[key] = len(places)
+                    cells.append("")
+                cells[places[key]] = cell_text(cell)
+            yield line, cells
+
+    grid = as_grid(rows())
+    every = np.arange(len(grid))
+    return pl.DataFrame({key: grid.column(j, every) for key, j in places.items()}), grid.lines
+
+
+def workbook(data: bytes, sheet: str | None, how: list[str]) -> Grid:
+    """The named sheet, or else the largest that is not hidden."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        if data.startswith(WORKBOOK_MAGIC[0]):
+            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+            _check_bytes(sum(part.file_size for part in parts))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [
+            each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
+        ]
+        if sheet is not None and sheet not in book.sheet_names:
+            raise InputError(f"no sheet is named {sheet!r}; choose from {listing(shown, 12)}")
+        names = [sheet] if sheet else shown or book.sheet_names
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        chosen = max(sheets, key=lambda each: each.height * each.width)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"the file is an archive, or a damaged or locked workbook ({error}); "
+            "unpack it, or save it again as xlsx or CSV"
+        ) from None
+    check_size(chosen.height, chosen.width)
+    others = f" of {len(shown)} (--sheet picks another)" if len(shown) > 1 and not sheet else ""
+    how.append(f"sheet {chosen.name!r}{others}")
+    first_line = chosen.start[0] + 1 if chosen.start else 1
+    return as_grid(enumerate(([*map(cell_text, row)] for row in chosen.to_python()), first_line))
+
+
+def parquet(data: bytes, how: list[str]) -> pl.DataFrame:
+    how.append("Parquet")
+    try:
+        table = pl.scan_parquet(io.BytesIO(data))
+        check_size(table.select(pl.len()).collect().item(), len(table.collect_schema()))
+        return table.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"the Parquet file is damaged ({reason}); write it again") from None
+
+
+def _check_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"the file holds more than the limit of {MOST_BYTES:,} bytes; split it")
+
+
+def _find_separator(sample: str, decimal: str | None) -> str:
+    from clevercsv import Detector
+
+    lines = sample.splitlines()[: -1 if len(sample) == SAMPLE_CHARACTERS else None]
+    with_comma = [line.strip() for line in lines if "," in line]
+    if with_comma and pl.Series(with_comma).str.contains(NUMBER).all():
+        if decimal is None and len(with_comma) == sum(bool(line.strip()) for line in lines):
+            raise InputError(
+                f"rows like {with_comma[0]!r} with no header may be two columns or one; "
+                "give --separator , for two or --decimal , for one"
+            )
+        return _ONE_COLUMN
+    dialect = Detector().detect("\n".join(lines) or sample, delimiters=list(_SEPARATORS))
+    if dialect is None:
+        raise InputError("cannot tell what parts the columns; give it with --separator")
+    return str(dialect.delimiter or _ONE_COLUMN)
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    lines = io.StringIO(text, newline=None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"line {line} has a stray quote or an endless cell ({error}); "
+            'close the quote, or write it twice ("") inside a quoted cell'
+        ) from None
+
+
+def _objects(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object with its line. An array of them, and comment lines, are read too."""
+    parse = json.JSONDecoder().raw_decode
+    line, start, end = 1, 0, 0
+    while (gap := _BETWEEN_OBJECTS.match(text, end)) and gap.end() < len(text):
+        line += text.count("\n", start, gap.end())
+        start = gap.end()
+        try:
+            record, end = parse(text, start)
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", error)
+            raise InputError(f"line {line} is not valid JSON ({reason}); correct it") from None
+        if not isinstance(record, dict):
+            raise InputError(f'line {line} is not a JSON object like {{"value": 1}}; correct it')
+        yield line, record
+
+
+def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, cell in record.items():
+        if isinstance(cell, dict):
+            yield from _flatten(cell, f"{prefix}{key}.")
+        else:
+            yield prefix + key, cell

@@ -1,0 +1,138 @@
+"""The results of many series."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from shiftpoint.core import text
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FORMAT_VERSION = 1
+"""Of the JSON. It rises only when a field is removed or changes its meaning."""
+
+MOST_PLOTTED = 6
+"""As many plots as stay readable on one page."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Panel(Result, Mapping[Hashable, Any]):
+    """A mapping from each series' key to its result. A series can also be looked up by name.
+
+    Attributes
+    ----------
+    errors
+        For each series that failed, the reason. Those keys are not in the mapping.
+    names
+        For every series, in the order of the table, the parts of its key joined by " / ".
+
+    Examples
+    --------
+    >>> import shiftpoint
+    >>> panel = shiftpoint.detect_many({"steady": [3.0] * 40, "broken": [None] * 40})
+    >>> list(panel), list(panel.errors)
+    (['steady'], ['broken'])
+    """
+
+    _results: Mapping[Hashable, Any]
+    errors: Mapping[Hashable, str]
+    names: Mapping[Hashable, str]
+
+    def __getitem__(self, key: Hashable) -> Any:
+        return self._results[key if key in self.names else self._keys.get(key, key)]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def lines(self) -> Iterator[str]:
+        if len(self.names) > 1:
+            yield self._verdict()
+        for key, name in self.names.items():
+            headline, *findings = (
+                ["failed: " + text.printable(self.errors[key])]
+                if key in self.errors
+                else _lines(self[key])
+            )
+            yield f"{text.printable(name)}: {headline}"
+            yield from findings
+
+    def table(self) -> Mapping[str, Sequence[Any]]:
+        tables = [(name, result.table()) for name, result in self._reportable()]
+        merged: dict[str, list[Any]] = {"series": []}
+        merged |= {column: [] for _, table in tables for column in table}
+        for name, table in tables:
+            rows = len(next(iter(table.values()), ()))
+            for column, cells in merged.items():
+                cells += table.get(column, [name if column == "series" else None] * rows)
+        return merged
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the most notable series, one under another in the place of `ax`; return the first.
+
+        The most notable have the smallest p-value, and then the most findings.
+        """
+        from shiftpoint.draw.stack import draw_stack
+
+        ranked = sorted(self._reportable(), key=lambda pair: _dullness(pair[1]))
+        if not ranked:
+            raise InputError("there is nothing to plot, since every series failed")
+        title = self._verdict() if len(self.names) > 1 else ""
+        if len(ranked) > MOST_PLOTTED:
+            title += f"; the {MOST_PLOTTED} clearest are shown"
+        shown = ranked[:MOST_PLOTTED] if len(ranked) > MOST_PLOTTED else list(self._reportable())
+        return draw_stack(ax, [(name, result.plot) for name, result in shown], title)
+
+    @cached_property
+    def _keys(self) -> Mapping[Hashable, Hashable]:
+        uses = Counter(self.names.values())
+        return {name: key for key, name in self.names.items() if uses[name] == 1}
+
+    def _verdict(self) -> str:
+        found = sum(_count(result) > 0 for result in self.values())
+        failed = f", {len(self.errors):,} failed" if self.errors else ""
+        return f"{found:,} of {len(self):,} series changed{failed}"
+
+    def _reportable(self) -> Iterator[tuple[str, Result]]:
+        for key, result in self.items():
+            if not isinstance(result, Result):
+                raise InputError(
+                    f"the method returned {type(result).__name__}, which has no table or plot; "
+                    "use the panel as a mapping"
+                )
+            yield self.names[key], result
+
+    def _findings(self) -> Mapping[str, Any]:
+        series = [
+            {"name": name, "status": "error", "error": self.errors[key]}
+            if key in self.errors
+            else {"name": name, "status": "ok", **_as_dict(self[key])}
+            for key, name in self.names.items()
+        ]
+        return {"format_version": FORMAT_VERSION, "series": series}
+
+
+def _lines(result: object) -> list[str]:
+    return list(result.lines()) if isinstance(result, Result) else [text.printable(result)]
+
+
+def _as_dict(result: object) -> Mapping[str, Any]:
+    return result.to_dict() if isinstance(result, Result) else {"result": result}
+
+
+def _count(result: object) -> int:
+    return len(result) if isinstance(result, Sized) else 0
+
+
+def _dullness(result: Result) -> tuple[bool, float, int]:
+    pvalue = getattr(result, "pvalue", None)
+    return not _count(result), 1.0 if pvalue is None else pvalue, -_count(result)

@@ -1,0 +1,133 @@
+"""A table, a mapping or an array cut into separate series."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from shiftpoint.core import text
+from shiftpoint.core.columns import Names, Roles, find_roles, named, overlooked_group
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.native import as_cells, as_frame, codes, is_missing, time_index
+from shiftpoint.core.series import Series, as_series
+
+if TYPE_CHECKING:
+    from shiftpoint.core.columns import Frame
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One series, not yet validated, so that a fault in it stays its own."""
+
+    key: Hashable
+    data: Any
+    times: object = None
+    names: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.data) * max(len(self.names), 1) if hasattr(self.data, "__len__") else 1
+
+    def series(self) -> Series:
+        series = as_series(self.data, self.times)
+        return replace(series, names=self.names) if self.names else series
+
+
+@dataclass(frozen=True)
+class Split:
+    """The series to analyse, the part of each column if they came from a table, and notes."""
+
+    tasks: list[Task]
+    roles: Roles | None = None
+    notes: tuple[str, ...] = ()
+
+
+def split(data: Any, *, time: Any, by: Names, value: Names, joint: bool) -> Split:
+    """Cut `data` into series. The options are those of `detect_many`."""
+    frame = None if isinstance(data, Mapping) else _with_index(data)
+    if frame is not None:
+        return _split_table(frame, time, by, value, joint)
+    if by is not None or value is not None or joint:
+        raise InputError("by, value and joint choose among columns, so they need a data frame")
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        data = dict(enumerate(data.T))
+    if not isinstance(data, Mapping):
+        raise InputError(
+            "detect_many takes a data frame, a mapping of series, or an array with a column for "
+            f"each; got {type(data).__name__}. For a file pass read(path); for one series, detect"
+        )
+    if not data:
+        raise InputError("the collection is empty; give at least one series")
+    return Split([Task(key, series, time) for key, series in data.items()])
+
+
+def _with_index(data: Any) -> Frame | None:
+    """A frame in which a pandas index of times or labels has become the first columns."""
+    frame = as_frame(data)
+    if frame is None:
+        return None
+    native = frame.to_native()
+    if time_index(native) is None and getattr(getattr(native, "index", None), "nlevels", 1) == 1:
+        return frame
+    names = [
+        str(name or ("timestamp" if level == 0 else f"level {level}"))
+        for level, name in enumerate(native.index.names)
+    ]
+    fresh = [level for level, name in enumerate(names) if name not in frame.columns]
+    return as_frame(native.rename_axis(names).reset_index(fresh))
+
+
+def _split_table(frame: Frame, time: Names, by: Names, value: Names, joint: bool) -> Split:
+    if not len(frame) or not frame.columns:
+        raise InputError("the table is empty; give at least one row")
+    if not isinstance(time, str | list | tuple | None):
+        raise InputError(f"for a data frame, time is a column's name; got {type(time).__name__}")
+    notes: list[str] = []
+    if time is None and value is None and (long := _lengthened(frame, by, notes)) is not None:
+        frame, (*labels, time, value) = long, long.columns
+        by = labels if by is None else by
+    roles = find_roles(frame, time=time, by=by, value=value)
+    if column := overlooked_group(frame, roles):
+        notes.append(
+            f"times repeat, once for each {text.printable(column)}; "
+            "to analyse those apart, add it to --by (by= in Python)"
+        )
+    return Split(list(_tasks(frame, roles, joint)), roles, tuple(notes))
+
+
+def _lengthened(frame: Frame, by: Names, notes: list[str]) -> Frame | None:
+    """The long form of a frame that has times across its columns."""
+    import polars as pl
+
+    from shiftpoint.io.wide import lengthen, times_across
+
+    across = times_across(frame.columns)
+    if across is None:
+        return None
+    cells = {
+        name: [None if is_missing(cell) else cell for cell in column]
+        for name, column in frame.to_dict(as_series=False).items()
+    }
+    wide = pl.DataFrame(cells, strict=False)
+    return as_frame(lengthen(wide, across, named(frame.columns, by), notes))
+
+
+def _tasks(frame: Frame, roles: Roles, joint: bool) -> Iterator[Task]:
+    groups = codes(frame, roles.by)
+    order = np.argsort(groups, kind="stable")
+    bounds = np.concatenate(([0], np.cumsum(np.bincount(groups))))
+    labels = [frame[name][order[bounds[:-1]]].to_list() for name in roles.by]
+    times = None if roles.times is None else roles.times.take(order)
+    columns = {(name,): as_cells(frame[name])[order] for name in roles.values}
+    together = {tuple(roles.values): np.column_stack(list(columns.values()))} if joint else columns
+    for group, (start, stop) in enumerate(pairwise(bounds.tolist())):
+        rows = slice(start, stop)
+        label = tuple(None if is_missing(each[group]) else each[group] for each in labels)
+        stamps = None if times is None else times.take(rows)
+        for names, cells in together.items():
+            key = label if label and len(together) == 1 else (*label, ", ".join(names))
+            yield Task(key[0] if len(key) == 1 else key, cells[rows], stamps, names)
