@@ -84,5 +84,7 @@ def test_bad_times(times, words):
 def test_dates_from_their_parts():
     times = from_calendar([2024.0, 2024, 2024], [5.0, "Sept.", "MAY"], [13, 1, 2])
     assert list(times.values.tolist()) == [DAYS[0], date(2024, 9, 1), date(2024, 5, 2)]
+    assert from_calendar([2024], ["Q2"], part="quarter")[0] == date(2024, 4, 1)
+    assert from_calendar([2024], [20], part="week")[0] == DAYS[0]
     with pytest.raises(InputError, match="position 1"):
         from_calendar([2024, 2024], [12, 13])

@@ -38,7 +38,7 @@ def test_months_are_not_taken_for_days(column, spelling):
 
 @given(
     st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)),
-    st.sampled_from(["%Y-%m-%dT%H:%M:%S", "%d.%m.%Y %H:%M:%S", "%b %d, %Y %I:%M:%S %p"]),
+    st.sampled_from(["%Y-%m-%dT%H:%M:%S", "%d.%m.%Y %H:%M:%S", "%b %d, %Y %I:%M:%S %p", "%c"]),
 )
 def test_any_time_of_day(column, first, spelling):
     stamps = [first.replace(microsecond=0) + timedelta(hours=5 * step) for step in range(6)]
@@ -70,6 +70,13 @@ def test_two_orders_that_are_as_regular_need_the_option(column):
 )
 def test_times(column, name, cell, options, time):
     assert column([cell, cell], name, **options) == [time, time]
+
+
+@pytest.mark.parametrize("cell", ["2. März 2024", "31/01", "2024-01-30 10:00 EST"])
+def test_dates_that_cannot_be_read_are_not_quietly_left_in_row_order(column, cell):
+    with pytest.raises(InputError, match="cannot read dates"):
+        column([cell, cell])
+    assert column([cell, cell], date_format="none") == [cell, cell]
 
 
 def test_numbers_are_dates_in_the_time_column_only(table):

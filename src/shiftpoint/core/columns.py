@@ -36,20 +36,23 @@ _TIME_WORDS = {
         "date": "date datetime timestamp ds ts datum fecha",
         "year": "year yr jahr año ano année anno jaar",
         "month": "month monat mes mois",
+        "quarter": "quarter qtr",
+        "week": "week kw",
         "day": "day",
         "time": "time t zeit",
-        "count": "quarter week hour step build run iteration epoch period frame horizon",
+        "count": "hour step build run iteration epoch period frame horizon",
         "id": "commit sha hash revision rev",
     }.items()
     for word in words.split()
 }
+_CALENDARS = (("year", "month", "day"), ("year", "month"), ("year", "week"), ("year", "quarter"))
 _NAME_TAIL = re.compile(r"\s*[(\[].*|[\W_]+(id|no|nr|num|number|sha|hash|utc|s|ms|sec)?\W*$")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|sha|hash|commit))$|[a-z]I[dD]$")
 
 
 @dataclass(frozen=True)
 class Roles:
-    """The names of the columns in each part. `time` is one column, or year, month and day."""
+    """The names of the columns in each part. `time` is one column, or the parts of a date."""
 
     time: list[str]
     times: Times | None
@@ -64,7 +67,7 @@ class Roles:
 
 
 def time_word(name: str) -> str | None:
-    """What a name says of time: "date", "year", "month", "day", "time", "count", "id" or None."""
+    """What a name says of time: "date", "time", "count", "id", a part of the calendar, or None."""
     return _TIME_WORDS.get(_stem(name))
 
 
@@ -105,7 +108,7 @@ def content(column: nw.Series[Any]) -> Content:
 
 
 def time_columns(frame: Frame, taken: Iterable[str] = (), *, has_value: bool = False) -> list[str]:
-    """The first column of dates; else year, month and day; else the first named like a time."""
+    """The first column of dates; else the parts of a date; else the first named like a time."""
     contents = {name: content(frame[name]) for name in frame.columns if name not in taken}
     dates = [name for name in contents if contents[name] == "dates"]
     for name in dates:
@@ -113,15 +116,17 @@ def time_columns(frame: Frame, taken: Iterable[str] = (), *, has_value: bool = F
             return [name]
     words = {name: word for name in contents if name not in dates and (word := time_word(name))}
     first = {word: name for name, word in reversed(words.items())}
-    if "year" in first and "month" in first and contents[first["year"]] == "numbers":
-        return [first[part] for part in ("year", "month", "day") if part in first]
-    has_value |= any(contents[name] == "numbers" and name not in words for name in contents)
+    numbers = {name for name in contents if contents[name] == "numbers"}
+    for parts in _CALENDARS if first.get("year") in numbers else ():
+        if all(part in first for part in parts):
+            return [first[part] for part in parts]
     for name, word in words.items():
-        if word != "time" or contents[name] != "numbers":
+        if name not in numbers or word in ("date", "year"):
             return [name]
         # "time" is also what a benchmark measures, and "T" a temperature.
-        in_doubt = len(words) > 1 or _stem(name) == "t"
-        if has_value and (not in_doubt or _runs_one_way(frame[name])):
+        measurements = numbers - (words.keys() if word == "time" else {name})
+        in_doubt = word == "time" and (len(words) > 1 or _stem(name) == "t")
+        if (has_value or measurements) and (not in_doubt or _runs_one_way(frame[name])):
             return [name]
     return dates[:1]
 
@@ -196,7 +201,8 @@ def _times(frame: Frame, names: list[str]) -> Times | None:
     if len(names) > 3:
         raise InputError(f"the time is one column, or year, month and day; got {listing(names)}")
     if len(names) > 1:
-        return from_calendar(*(frame[name].to_list() for name in names))
+        years, within, *days = (frame[name].to_list() for name in names)
+        return from_calendar(years, within, *days, part=time_word(names[1]))
     return as_times(frame[names[0]].to_native()) if names else None
 
 
@@ -211,7 +217,9 @@ def _runs_one_way(column: nw.Series[Any]) -> bool:
 def _is_clock(column: nw.Series[Any]) -> bool:
     """Whether numbers beside the time column only count time once more."""
     word = time_word(column.name)
-    return word in ("year", "month", "day") or (word is not None and _runs_one_way(column))
+    return word in ("year", "quarter", "month", "week", "day") or (
+        word is not None and _runs_one_way(column)
+    )
 
 
 def _distinct(frame: Frame, names: list[str]) -> int:

@@ -135,17 +135,24 @@ def as_times(times: object) -> Times:
     return Times(instants, clock - instants, name)
 
 
-def from_calendar(years: list[Any], months: list[Any], days: list[Any] | None = None) -> Times:
-    """Dates from their parts. A month is a number or an English name."""
+def from_calendar(
+    years: list[Any], within: list[Any], days: list[Any] | None = None, *, part: str | None = None
+) -> Times:
+    """Dates from years and months (numbers or English names), or the `part` "week" or "quarter"."""
     dates = []
-    for row, parts in enumerate(zip(years, months, days or [1] * len(years), strict=True)):
-        year, month, day = (str(part).removesuffix(".0").rstrip(".").lower() for part in parts)
+    for row, cells in enumerate(zip(years, within, days or [1] * len(years), strict=True)):
+        year, place, day = (str(cell).removesuffix(".0").rstrip(".").lower() for cell in cells)
         try:
-            dates.append(date(int(year), MONTHS[month], int(day)))
+            if part == "week":  # not refusing week 53, which some calendars have when ISO has not
+                weeks = timedelta(weeks=int(place.removeprefix("w")) - 1)
+                dates.append(date.fromisocalendar(int(year), 1, 1) + weeks)
+            else:
+                month = 3 * int(place.removeprefix("q")) - 2 if part == "quarter" else MONTHS[place]
+                dates.append(date(int(year), month, int(day)))
         except (KeyError, ValueError, OverflowError):
             raise InputError(
-                f"the year, month and day at position {row}, {parts}, are not a date; "
-                "correct them, or name another time column"
+                f"the time at position {row}, {cells[: 3 if days else 2]}, is not a date; "
+                "correct it, or name another time column"
             ) from None
     return Times(*_from_dates(dates))
 

@@ -39,15 +39,14 @@ def find_table(grid: Grid, options: ReadOptions, notes: list[str]) -> tuple[pl.D
         raise InputError("the table is empty: no row of data follows the header; check the export")
     if header is None:
         notes.append("found no header, so the columns are numbered (--header gives its line)")
-    if len(skipped := np.setdiff1d(rows, np.append(body, -1 if header is None else header))):
+    if len(skipped := rows[~np.isin(rows, body) & (rows != header)]):
         quoted = text.listing(map(grid.quote, skipped), most=4)
         notes.append(f"skipped {text.count(len(skipped), 'row')} outside the data: {quoted}")
     _check_lengths(grid, header, body, notes)
     used = [j for j, name in enumerate(names) if name or grid.filled[body, j].any()]
     if len(used) == 1:  # here a blank row is a missing value, and holds its place
-        body = np.setdiff1d(
-            np.arange(body[0] if header is None else header + 1, body[-1] + 1), skipped
-        )
+        first = body[0] if header is None else header + 1
+        body = np.setdiff1d(np.arange(first, body[-1] + 1), skipped, assume_unique=True)
     elif blank := int(body[-1] - body[0] + 1 - len(body)):
         notes.append(f"skipped {text.count(blank, 'blank row')}")
     columns: dict[str, pl.Series] = {}

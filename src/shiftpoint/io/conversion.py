@@ -8,10 +8,10 @@ import polars as pl
 from polars import selectors
 
 from shiftpoint.core.arrays import Ints
-from shiftpoint.core.columns import is_id_name, named, time_columns, time_word
+from shiftpoint.core.columns import content, is_id_name, named, time_columns, time_word
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.text import listing
-from shiftpoint.io.dates import TIME_OF_DAY, Dates, as_dates, from_numbers
+from shiftpoint.io.dates import DATE, TIME_OF_DAY, Dates, as_dates, from_numbers
 from shiftpoint.io.numbers import NUMBER, Numerals, as_numerals, without_missing
 from shiftpoint.io.options import ReadOptions
 
@@ -131,11 +131,17 @@ class Conversion:
             return frame
         column, spelling = frame[time[0]], self.options.get("date_format")
         word = time_word(column.name)
-        possible = column.dtype.is_numeric() and (spelling or word not in ("count", "id"))
+        possible = column.dtype.is_numeric() and (spelling or word not in ("count", "week", "id"))
         if possible and (dates := from_numbers(column, spelling, days=word != "time")):
             if fault := self._fault(column, dates):
                 raise InputError(fault)
             column = self._accept(column, dates)
+        unread = content(nw.from_native(column, series_only=True)) == "text" and spelling != "none"
+        if unread and (word == "date" or column.cast(pl.String).str.contains(DATE).all()):
+            raise InputError(
+                f"cannot read dates like {column[0]!r:.60} in {column.name!r}; give --date-format "
+                "(such as '%d/%m/%Y %H:%M'), or --date-format none if the rows run oldest first"
+            )
         if column.name in self._spellings:
             self.how.append(f"dates as {self._spellings[column.name]}")
         for hours in frame.select(pl.col(pl.String)) if column.dtype == pl.Date else ():

@@ -33,6 +33,7 @@ _FIELDS = {
     " ": r"[ ,./-]*",
     ".": r"\. ?",
 }
+_YEAR_LAST = r"( \d\d:\d\d:\d\d)( \d{4})"  # as git and C write it: Tue Jan 30 09:15:00 2024
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* )?"
 TIME_OF_DAY = (
     r"(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}(?:[.,][0-9]+)?))?"
@@ -72,6 +73,8 @@ class Dates:
 
 def as_dates(cells: pl.Series, spelling: str | None = None) -> Dates | None:
     """Text as dates in the spelling that fits best, or None if most of it is something else."""
+    if spelling == "none":
+        return None
     known = cells.drop_nulls()
     sample = known.gather_every(len(known) // CELLS_SAMPLED + 1)
     dated = _mostly(sample.str.contains(rf"{DATE}|^\d\d\.\d{{4}}$"))
@@ -85,6 +88,8 @@ def as_dates(cells: pl.Series, spelling: str | None = None) -> Dates | None:
             continue
         if (values := _strptime(cells, iso)).count() == len(known):  # the quick, usual case
             return Dates(values, "ISO 8601")
+    if sample.str.contains(_YEAR_LAST).any():
+        cells, sample = (each.str.replace(_YEAR_LAST, "$2$1") for each in (cells, sample))
     likely = [each for each in _SPELLINGS if _mostly(sample.str.contains(_pattern(each)))]
     readings = [_checked(cells, _parse(cells, each), each) for each in likely]
     readings = [

@@ -17,7 +17,7 @@ import polars as pl
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.text import listing
-from shiftpoint.io.grid import EMPTY, Grid, as_grid, cell_text, check_size
+from shiftpoint.io.grid import EMPTY, Grid, as_grid, cell_text, check_size, split_grid
 from shiftpoint.io.numbers import NUMBER
 
 MOST_BYTES = 2**30
@@ -75,7 +75,7 @@ def decode(data: bytes, encoding: str | None, how: list[str]) -> str:
             "save it as CSV, xlsx, Parquet or JSON Lines, or give its --encoding"
         )
     how.append(encoding.replace("_", "-"))
-    return text.removeprefix("\ufeff")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def delimited(text: str, separator: str | None, decimal: str | None, how: list[str]) -> Grid:
@@ -86,7 +86,9 @@ def delimited(text: str, separator: str | None, decimal: str | None, how: list[s
         raise InputError(f"--separator must be one character, tab or space; got {separator!r}")
     if separator != _ONE_COLUMN:
         how.append(_SEPARATORS.get(separator, f"separator {separator!r}"))
-    return as_grid(_records(text, separator))
+    if '"' in text or separator == " ":
+        return as_grid(_records(text, separator))
+    return split_grid(text, separator)
 
 
 def json_lines(text: str, how: list[str]) -> tuple[pl.DataFrame, Ints]:
@@ -173,8 +175,7 @@ def _find_separator(sample: str, decimal: str | None) -> str:
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:

@@ -74,14 +74,18 @@ def as_grid(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
         width = max(width, *lengths[start:])
         check_size(len(lines), width)
         batches.append(tidy(pl.Series(batch, dtype=pl.String)))
-    if not width or (flat := pl.concat(batches, rechunk=True)).null_count() == len(flat):
+    if not batches:
         raise InputError(EMPTY)
-    sizes = np.array(lengths)
-    if len(flat) < len(sizes) * width:
-        places = np.full((len(sizes), width), len(flat))
-        places[np.arange(width) < sizes[:, None]] = np.arange(len(flat))
-        flat = flat.extend_constant(None, 1).gather(places.ravel())
-    return Grid(flat, width, np.array(lines), sizes)
+    return _padded(pl.concat(batches, rechunk=True), np.array(lines), np.array(lengths))
+
+
+def split_grid(text: str, separator: str) -> Grid:
+    """A grid from text that has no quotes, several times faster than by way of Python's strings."""
+    rows = pl.Series([text.removesuffix("\n")]).str.split("\n")[0]
+    lengths = rows.str.count_matches(separator, literal=True).to_numpy().astype(np.int64) + 1
+    check_size(len(rows), int(lengths.max()))
+    cells = rows.str.join(separator).str.split(separator)[0]
+    return _padded(tidy(cells), np.arange(1, len(rows) + 1), lengths)
 
 
 def tidy(cells: pl.Series) -> pl.Series:
@@ -99,6 +103,17 @@ def check_size(rows: int, columns: int) -> None:
             f"{rows:,} rows of {columns:,} columns pass the limit of {MOST_CELLS:,} cells; "
             "split the table, or remove stray cells far outside it"
         )
+
+
+def _padded(cells: pl.Series, lines: Ints, lengths: Ints) -> Grid:
+    if not cells.count():
+        raise InputError(EMPTY)
+    width = int(lengths.max())
+    if len(cells) < len(lengths) * width:
+        places = np.full((len(lengths), width), len(cells))
+        places[np.arange(width) < lengths[:, None]] = np.arange(len(cells))
+        cells = cells.extend_constant(None, 1).gather(places.ravel())
+    return Grid(cells, width, lines, lengths)
 
 
 def cell_text(cell: object) -> str:

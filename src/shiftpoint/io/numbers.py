@@ -58,6 +58,8 @@ def as_numerals(cells: pl.Series, *, insist: bool = False) -> Numerals | None:
     """The column as numerals, or None if most of it is text and the caller does not insist."""
     cells = without_missing(cells)
     if not cells.str.contains(NUMBER).all():
+        if not insist and 2 * cells.str.contains(AMOUNT).sum() < cells.count():
+            return None
         cells = _undressed(cells)
     fits = {mark: cells.str.contains(grammar) for mark, grammar in GRAMMARS.items()}
     counts = {mark: int(fit.sum()) for mark, fit in fits.items()}

@@ -33,7 +33,7 @@ def read(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> pl.DataFr
     """Read a table as the command does, with its numbers and dates typed.
 
     CSV, TSV, xlsx, Parquet and JSON Lines are told apart by their content. A table with dates or
-    years across the columns comes back long: its labels, the time, and `value`. `read_table` also
+    years across the columns comes back long: the time, its labels, and `value`. `read_table` also
     tells what was skipped and guessed.
 
     Parameters
@@ -49,7 +49,8 @@ def read(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> pl.DataFr
         "." or ",", for numbers such as 1,234 that fit both.
     date_format
         A pattern such as "%d/%m/%Y"; or, for a time column of numbers, "serial" (spreadsheet
-        days), "seconds", "milliseconds", "microseconds" or "nanoseconds" since 1970, or "none".
+        days), "seconds", "milliseconds", "microseconds" or "nanoseconds" since 1970, or "none",
+        which keeps numbers as numbers and dates that cannot be read as labels.
     header
         The line that holds the column names, counted from 1, or 0 if there is none.
     sheet
@@ -97,10 +98,13 @@ def read_table(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> Tab
         frame = lengthen(frame, across, named(frame.columns, options.get("by")), notes)
         lines = lines.repeat(len(across.places))
         size += f" with {text.count(len(across.places), across.times.name)} across"
-        options = options | {"by": frame.columns[:-2], "value": frame.columns[-1]}
+        how += [f"dates as {across.spelling}"] if across.spelling else []
+        options = options | {"by": frame.columns[1:-1], "value": frame.columns[-1]}
     elif options.get("layout") == "wide":
         raise InputError("the header has no dates or numbers in order; check --layout and --header")
     frame = Conversion(lines, options, how, notes).apply(frame)
+    if frame.dtypes == [pl.String]:
+        notes.append("found one column, of text; if there are more, give their --separator")
     return Table(frame, f"{size} ({', '.join(how)})", tuple(notes))
 
 

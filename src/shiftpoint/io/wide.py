@@ -21,10 +21,11 @@ _YEAR = r"^(?:[XY]|YR|FY ?)?(1[5-9]\d\d|2[01]\d\d)(?: \[YR\d{4}\])?$"
 
 @dataclass(frozen=True)
 class Across:
-    """The places of the columns that are named after times, and those times."""
+    """The places of the columns that are named after times, those times, and their spelling."""
 
     places: list[int]
     times: pl.Series
+    spelling: str | None = None
 
 
 def times_across(
@@ -47,7 +48,7 @@ def times_across(
                 f"the dates in the header fit both {dates.spelling} and {dates.rival}; "
                 "choose with --date-format"
             )
-        return Across(dated.to_list(), dates.values.alias("date"))
+        return Across(dated.to_list(), dates.values.alias("date"), dates.spelling)
     years = cells.str.extract(_YEAR).cast(pl.Int64)
     if years.count() >= needed and _in_order(years):
         return Across(years.is_not_null().arg_true().to_list(), years.drop_nulls().alias("year"))
@@ -55,7 +56,7 @@ def times_across(
     places, counts = numbers.is_not_null().arg_true().to_list(), numbers.drop_nulls()
     if len(counts) >= needed and _in_order(counts):
         if (dates := from_numbers(counts, date_format, days=True)) and dates.misfit is None:
-            return Across(places, dates.values.alias("date"))
+            return Across(places, dates.values.alias("date"), dates.spelling)
         if layout:
             return Across(places, counts.alias("step"))
     return None
@@ -64,7 +65,7 @@ def times_across(
 def lengthen(
     frame: pl.DataFrame, across: Across, keep: Sequence[str], notes: list[str]
 ) -> pl.DataFrame:
-    """The same table with a row for each cell: its labels as text, its time, and `value`."""
+    """The same table with a row for each cell: its time, its labels as text, and `value`."""
     timed = [frame.columns[place] for place in across.places]
     others = frame.drop(timed).cast(pl.String)
     labels = others.select(each.name for each in others if each.name in keep or _is_label(each))
@@ -75,10 +76,8 @@ def lengthen(
         labels = pl.DataFrame([*labels, numbers.alias(_unused("row", others))])
     rows, columns = np.divmod(np.arange(frame.height * len(timed)), len(timed))
     cells = frame.unpivot(timed)["value"].gather(columns * frame.height + rows)
-    return labels[rows].with_columns(
-        across.times.gather(columns).alias(_unused(across.times.name, labels)),
-        cells.alias(_unused("value", labels)),
-    )
+    times = across.times.gather(columns).alias(_unused(across.times.name, labels))
+    return pl.DataFrame([times, *labels[rows], cells.alias(_unused("value", labels))])
 
 
 def _in_order(numbers: pl.Series) -> bool:

@@ -88,7 +88,7 @@ def _split_table(frame: Frame, time: Names, by: Names, value: Names, joint: bool
         raise InputError(f"for a data frame, time is a column's name; got {type(time).__name__}")
     notes: list[str] = []
     if time is None and value is None and (long := _lengthened(frame, by, notes)) is not None:
-        frame, (*labels, time, value) = long, long.columns
+        frame, (time, *labels, value) = long, long.columns
         by = labels if by is None else by
     roles = find_roles(frame, time=time, by=by, value=value)
     if column := overlooked_group(frame, roles):
