@@ -71,8 +71,12 @@ def as_series(data: object, times: object = None) -> Series:
     columns, stamps, notes = _split(data, times if index is None else index)
     if not columns or not len(next(iter(columns.values()))):
         raise InputError("the series is empty; give at least one value")
-    floats, origin = zip(*(_as_floats(*column) for column in columns.items()), strict=True)
-    values = floats[0].reshape(-1, 1) if len(floats) == 1 else np.stack(floats, axis=1)
+    if type(data) is np.ndarray and data.ndim == 2 and data.dtype.kind == "f":
+        # One copy of the whole is several times quicker than one for each strided column.
+        values, origin = np.array(data, dtype=np.float64, order="C"), (0.0,) * len(columns)
+    else:
+        floats, origin = zip(*(_as_floats(*column) for column in columns.items()), strict=True)
+        values = floats[0].reshape(-1, 1) if len(floats) == 1 else np.stack(floats, axis=1)
     missing = _count_missing(values, list(columns))
     if missing:
         notes.append(f"skipped {text.count(missing, 'missing value')}")
