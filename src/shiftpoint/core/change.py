@@ -1,12 +1,15 @@
 """One change, its size, and the segments on either side."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from shiftpoint.core.times import Time
 
 Kind = Literal["level", "trend", "spread"]
 Direction = Literal["rise", "fall"]
+
+CLEAR_JUMP = 1.5
+"""In half-widths of its interval. A bend that is placed a little off shows a small jump too."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +42,12 @@ class Effect:
     ratio: float | None
     slope_before: float | None = None
     slope_after: float | None = None
+
+    @property
+    def bends(self) -> bool:
+        """Whether only the slope changed, with no clear jump."""
+        low, high = self.difference_interval or (self.difference, self.difference)
+        return self.kind == "trend" and abs(self.difference) <= CLEAR_JUMP * (high - low) / 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,14 +98,12 @@ def effect(
     slopes: tuple[float, float] | None = None,
 ) -> Effect:
     """An effect from levels measured from `origin`, and half the width of its interval."""
-    difference = after - before
-    before, after = before + origin, after + origin
-    bends = kind == "trend" and abs(difference) <= (margin or 0.0)
-    movement = slopes[1] - slopes[0] if slopes and bends else difference
-    return Effect(
+    difference = float(after - before)
+    before, after = float(before + origin), float(after + origin)
+    size = Effect(
         column=column,
         kind=kind,
-        direction="rise" if movement > 0 else "fall",
+        direction="rise" if difference > 0 else "fall",
         before=before,
         after=after,
         difference=difference,
@@ -105,3 +112,6 @@ def effect(
         slope_before=slopes and slopes[0],
         slope_after=slopes and slopes[1],
     )
+    if slopes and size.bends:
+        return replace(size, direction="rise" if slopes[1] > slopes[0] else "fall")
+    return size

@@ -13,7 +13,7 @@ def headline(change: Change, series: Series) -> str:
         words = f"spread {verb} {when} {_levels(change)}"
     elif change.kind == "level":
         words = f"{verb} {when} {_levels(change)}"
-    elif _jumps(change):
+    elif not change.bends:
         words = f"{verb} {when} {_levels(change)}, and its trend went {_slopes(change)}"
     else:
         words = f"trend {verb} {when} {_slopes(change)}"
@@ -30,7 +30,7 @@ def certainty(change: Change, series: Series) -> str:
     if change.index_interval:
         first, last = map(series.label, change.index_interval)
         intervals.append(f"place {first}" + ("" if first == last else f" to {last}"))
-    if change.difference_interval and (change.kind != "trend" or _jumps(change)):
+    if change.difference_interval and not change.bends:
         low, high = change.difference_interval
         ends = [text.number(end, beside=max(high - low, abs(high) / 100)) for end in (low, high)]
         intervals += [f"size {ends[0]} to {ends[1]}"] if high > low else []
@@ -40,18 +40,13 @@ def certainty(change: Change, series: Series) -> str:
 
 def tag(change: Change, series: Series) -> str:
     """A few words to write beside the change in a plot."""
-    if change.kind == "trend" and not _jumps(change):
+    if change.bends:
         size = f"trend {change.direction}s"
     elif change.ratio is None:
         size = "+" * (change.difference > 0) + text.number(change.difference)
     else:
         size = text.percent(change.ratio)
     return f"{series.label(change.index)}\n{'spread ' * (change.kind == 'spread')}{size}"
-
-
-def _jumps(effect: Effect) -> bool:
-    low, high = effect.difference_interval or (effect.difference, effect.difference)
-    return not low <= 0 <= high
 
 
 def _levels(effect: Effect) -> str:

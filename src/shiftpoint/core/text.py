@@ -7,6 +7,9 @@ from itertools import islice
 PLAIN_RANGE = (1e-4, 1e15)
 """Magnitudes that read better written out than with an exponent."""
 
+SMALLEST_PERCENT = 0.01
+"""Below this the digits of a percentage tell nothing."""
+
 SMALLEST_PVALUE = 1e-4
 """Simulation cannot vouch for smaller p-values, so sentences do not spell them out."""
 
@@ -42,6 +45,8 @@ def percent(ratio: float) -> str:
     change = 100 * (ratio - 1)
     if ratio >= 10:
         return f"{number(ratio, beside=ratio)} times"
+    if 0 < abs(change) < SMALLEST_PERCENT:
+        return f"under {SMALLEST_PERCENT:g}%"
     return f"{'+' if change > 0 else ''}{number(change, beside=change)}%"
 
 

@@ -72,7 +72,7 @@ def steps(
             raise InputError("Poisson noise needs levels of at least 0, and no autocorrelation")
         return random.poisson(signal).astype(np.float64)
     shocks = random.standard_t(3, n) / math.sqrt(3) if noise == "t3" else random.standard_normal(n)
-    return signal + sigma * _autoregress(shocks, autocorrelation)
+    return np.asarray(signal + sigma * _autoregress(shocks, autocorrelation))
 
 
 def _lengths(n: int, changes: Sequence[int] | None, shares: int) -> Ints:

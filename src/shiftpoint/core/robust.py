@@ -1,0 +1,66 @@
+"""Scales and smoothers that outliers and changes of level do not disturb."""
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats
+from shiftpoint.core.jit import kernel
+
+SCALE_QUANTILE = 0.8
+"""Higher than the median, so that a scale survives data in which most neighbours are tied."""
+
+NORMAL_QUANTILE = 1.2816
+"""That quantile of |z| for standard normal z."""
+
+
+def quantile(values: Floats, share: float) -> float:
+    """`numpy.quantile` of a flat array without its overhead, which dominates on short series."""
+    place = share * (len(values) - 1)
+    below = int(place)
+    parted = np.partition(values, below)
+    low = float(parted[below])
+    return low if place == below else low + (place - below) * (float(parted[below + 1 :].min()) - low)
+
+
+def median(values: Floats) -> float:
+    return quantile(values, 0.5)
+
+
+def deviation(residuals: Floats) -> float:
+    """The standard deviation, if the residuals were normal about 0."""
+    return quantile(np.abs(residuals), SCALE_QUANTILE) / NORMAL_QUANTILE
+
+
+def noise_scale(values: Floats, lag: int = 1) -> float:
+    """The deviation of independent normal noise, from the differences of values `lag` apart."""
+    differences = values[lag:] - values[:-lag]
+    return deviation(differences - median(differences)) / 2**0.5
+
+
+def resolution(values: Floats) -> float:
+    """The smallest gap between distinct values, of which there have to be two."""
+    return float(np.diff(np.unique(values)).min())
+
+
+def running_median(values: Floats, half: int) -> Floats:
+    """The median of the `half` values on each side and the value itself; the ends are mirrored."""
+    mirrored = np.concatenate((values[half:0:-1], values, values[-2 : -half - 2 : -1]))
+    medians = np.empty(len(values))
+    _slide_median(mirrored, np.sort(mirrored[: 2 * half + 1]), medians)
+    return medians
+
+
+@kernel
+def _slide_median(values: Floats, window: Floats, medians: Floats) -> None:
+    """`window` starts as the first values, sorted, and is kept sorted as it slides."""
+    width = len(window)
+    medians[0] = window[width // 2]
+    for row in range(1, len(medians)):
+        leaving, entering = values[row - 1], values[row + width - 1]
+        # Each place takes its value without a branch: random data would mispredict them all.
+        lower = -np.inf
+        for place in range(width - 1):
+            upper = window[place] if window[place] < leaving else window[place + 1]
+            window[place] = max(lower, min(upper, entering))
+            lower = upper
+        window[width - 1] = max(lower, entering)
+        medians[row] = window[width // 2]

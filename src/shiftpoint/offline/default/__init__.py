@@ -1,0 +1,1 @@
+"""The default `detect`: changes that stand out against every plausible kind of noise."""

@@ -1,0 +1,113 @@
+"""From raw values to the model's columns: centring, season, dither, outliers and weights."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.robust import median, noise_scale, resolution, running_median
+from shiftpoint.offline.default.column import Column
+from shiftpoint.offline.default.prior import MIN_SIZE
+from shiftpoint.offline.default.season import Season, find_period, fit_season
+
+Period = int | Literal["auto"] | None
+
+CLIP = 3.0
+"""Outliers are pulled in to this many noise deviations, which barely touches normal data."""
+
+OUTLIER_MARGIN = 2.0
+"""Deviations beyond the largest normal value at which an outlier is named to the user."""
+
+LAG = 3
+"""Noise that is correlated strays from its running median about as far as it moves in 3 rows."""
+
+FINEST = 1e-7
+"""Detail below this share of the range is taken for rounding error."""
+
+QUIETEST = 1e-3
+"""No stretch counts as quieter than this share of the loudest, so an idle one has a finite cost."""
+
+GOLDEN = 0.6180339887498949
+"""Its multiples spread most evenly over (0, 1), so the dither averages to 0 over any stretch."""
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """The observed values of a column less their centre and season, and the rows that they are in.
+
+    `grain` is the size of the rounding. Ties would look like zero variance, so a dither of that
+    size adds the rounding variance back without moving any mean.
+    """
+
+    rows: Ints
+    values: Floats
+    centre: float
+    grain: float
+    season: Season | None
+
+    @cached_property
+    def dither(self) -> Floats:
+        turns = GOLDEN * self.rows
+        return np.asarray(self.grain * (turns - np.floor(turns) - 0.5))
+
+
+class Cleaned(NamedTuple):
+    """A column for the model, the size of its unit, and the rows of the outliers worth naming."""
+
+    column: Column
+    unit: float
+    outliers: Ints
+
+
+def extract(column: Floats, positions: Ints, period: Period, implied: Sequence[int]) -> Signal:
+    """Centre a column that is not constant, and take its season out."""
+    rows = np.flatnonzero(~np.isnan(column))
+    raw, positions = column[rows], positions[rows]
+    centre = median(raw)
+    values = raw - centre
+    grain = FINEST * float(np.ptp(running_median(values, MIN_SIZE - 1)))
+    if grain == 0 or (raw[1:] == raw[:-1]).any():
+        grain = max(grain, resolution(raw))
+    # Nothing finer than the spacing of floats at this magnitude is data.
+    grain = max(grain, float(np.spacing(abs(centre))))
+    if period == "auto":
+        period = find_period(values, positions, implied)
+    if period is None:
+        return Signal(rows, values, centre, grain, None)
+    season = fit_season(values, positions, period)
+    return Signal(rows, values - season.effects, centre, grain, season)
+
+
+def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float = CLIP) -> Cleaned:
+    """Bound the outliers and weigh the values, given the rows at which the spread breaks."""
+    values, times = signal.values + signal.dither, positions[signal.rows]
+    edges = np.unique(np.searchsorted(signal.rows, [0, *breaks, len(positions)]))
+    gaps = np.diff(times)
+    rates = np.diff(values) / gaps
+    scales, strays, slopes = np.empty((3, len(values)))
+    for start, stop in pairwise(edges.tolist()):
+        first, last = (start, stop) if stop - start >= MIN_SIZE else (0, len(values))
+        slopes[start:stop] = slope = median(rates[first : last - 1])
+        level = values[first:last] - slope * (times[first:last] - times[first])
+        scales[start:stop], strays[start:stop] = noise_scale(level), noise_scale(level, LAG)
+    scales = np.maximum(scales, max(signal.grain / 12**0.5, QUIETEST * scales.max()))
+    strays = np.maximum(strays, scales)
+    # Without the trend, the running median would follow every value of a steep line.
+    trend = np.concatenate(([0.0], np.cumsum(slopes[1:] * gaps)))
+    smooth = running_median(values - trend, MIN_SIZE - 1) + trend
+    residuals = values - smooth
+    unit = float(scales.max())
+    bounded, weights = np.full(len(positions), np.nan), (scales / unit) ** 2
+    bounded[signal.rows] = (smooth + np.clip(residuals, -clip * strays, clip * strays)) / unit
+    if len(weights) < len(positions):
+        weights = np.interp(positions, times, weights)
+    spent = signal.season.spent if signal.season else 0
+    column = Column(bounded, weights / weights.mean(), positions, spent)
+    # Normal noise seldom gets as far as sqrt(2 ln n), even once.
+    far = np.abs(residuals) > (math.sqrt(2 * math.log(len(values))) + OUTLIER_MARGIN) * strays
+    return Cleaned(column, unit, signal.rows[far])

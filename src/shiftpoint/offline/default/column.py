@@ -1,0 +1,106 @@
+"""One column as the model reads it, and the widths of its priors."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats
+from shiftpoint.core.robust import deviation, median
+from shiftpoint.offline.default.backgrounds import TAILS, Backgrounds
+
+WIDTH = 4.0
+"""A level or slope has a flat prior this many times as wide as the scatter about one line."""
+
+TINY = 1e-24
+"""Values are in units of their noise, so a variance below this is rounding error."""
+
+SCALE_ROUNDS = 4
+"""Rounds of EM for the scale of Student's t. Each at least halves the error."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Values (NaN if missing), their relative noise variances, and their ascending positions.
+
+    `spent` counts the degrees of freedom that a seasonal profile has already used. `variance`
+    fixes the noise variance, which is otherwise fitted.
+    """
+
+    values: Floats
+    weights: Floats
+    positions: Floats
+    spent: int = 0
+    variance: float | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def mirrored(self) -> "Column":
+        """The column with time running backwards."""
+        return Column(self.values[::-1].copy(), self.weights[::-1].copy(), -self.positions[::-1])
+
+    @cached_property
+    def observed(self) -> "Column":
+        """The column without its missing values."""
+        seen = ~np.isnan(self.values)
+        if seen.all():
+            return Column(self.values, self.weights, self.positions)
+        return Column(self.values[seen], self.weights[seen], self.positions[seen])
+
+    def residuals(self) -> Floats:
+        """About the least-squares line, and 0 where missing."""
+        seen = self.observed
+        centre, level = seen.positions.mean(), seen.values.mean()
+        times = seen.positions - centre
+        slope = (times * (seen.values - level)).sum() / (times * times).sum()
+        residuals: Floats = self.values - level - slope * (self.positions - centre)
+        residuals[np.isnan(residuals)] = 0.0
+        return residuals
+
+    @cached_property
+    def scatter(self) -> float:
+        """The variance about one straight line."""
+        return max(float((self.residuals() ** 2).sum()) / len(self.observed), TINY)
+
+    @cached_property
+    def roughness(self) -> float:
+        """The variance that independent noise would need to give such differences."""
+        seen = self.observed
+        return max(float((np.diff(seen.values) ** 2 / seen.weights[1:]).mean()) / 2, TINY)
+
+    @cached_property
+    def level_price(self) -> float:
+        """-2 ln of the prior density of a level, less the ln(2 pi) that scores leave out."""
+        return math.log(WIDTH**2 * self.scatter / (2 * math.pi))
+
+    @cached_property
+    def slope_price(self) -> float:
+        """The same for a slope, whose width is per row and not per position."""
+        spacing = (self.positions[-1] - self.positions[0]) / (len(self) - 1)
+        return self.level_price - 2 * math.log(spacing)
+
+    def tail_variances(self, rivals: Backgrounds) -> Floats:
+        """For each background with heavy tails the squared scale of its shocks; else 1."""
+        if not rivals.tails.any():
+            return np.ones(len(rivals))
+        scales = np.interp(rivals.tails, TAILS, self._step_scales)
+        return np.where(rivals.tails > 0, rivals.shock_shares * scales, 1.0)
+
+    @cached_property
+    def _step_scales(self) -> Floats:
+        """The squared scale of Student's t fitted to the differences, for each of `TAILS`.
+
+        A few changes barely move it, so one scale serves every segmentation.
+        """
+        seen = self.observed
+        gaps, rises = np.diff(seen.positions), np.diff(seen.values)
+        steps = (rises - gaps * median(rises / gaps)) / np.sqrt(gaps * seen.weights[1:])
+        squares, tails = steps**2, np.array(TAILS)[:, None]
+        scales = np.full_like(tails, max(deviation(steps) ** 2, TINY))
+        for _ in range(SCALE_ROUNDS):
+            scales *= (tails + 1) * (squares / (tails * scales + squares)).mean(1, keepdims=True)
+            scales = np.maximum(scales, TINY)
+        return scales.ravel()

@@ -1,0 +1,110 @@
+"""Finding the best segmentation, and keeping only the changes that pass the test."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.progress import portion
+from shiftpoint.offline.default.backgrounds import WHITE_LEVEL, WHITE_LINE, Background
+from shiftpoint.offline.default.model import Fit, Model
+from shiftpoint.offline.default.partition import partition
+from shiftpoint.offline.default.places import most_probable
+
+CRITICAL_RATE = 0.05
+CRITICAL_BASE, CRITICAL_SCALE, CRITICAL_CAP = 0.4, 45.0, 10.0
+"""Simulated: the hardest backgrounds reach a margin of min(0.4 + 45 / sqrt(n), 10) that often."""
+
+WORTHWHILE = 1.0
+"""Searching again stops once it gains less margin than this."""
+
+HALF_MEMORY = Background(memory=1.0, phi=0.5)
+"""Without a search under this background, steps in correlated noise are often missed."""
+
+
+class Decision(NamedTuple):
+    """The changes that passed, a p-value for each, and one for the series."""
+
+    fit: Fit
+    pvalues: Floats
+    pvalue: float
+
+
+def decide(model: Model, alpha: float) -> Decision:
+    """Search, then drop the weakest changes until every one passes at `alpha`."""
+    n = len(model)
+    with portion(0.0, 0.8):
+        fit = best_fit(model)
+    margin = fit.margin
+    while True:
+        with portion(0.8, 0.8):
+            margins = fit.margins()
+            failing = pvalues(margins, n) > alpha
+            if not failing.any():
+                break
+            # Of two neighbours that stand in for each other, only the weaker goes.
+            padded = np.concatenate(([np.inf], margins, [np.inf]))
+            kept = fit.changes[~(failing & (margins < padded[:-2]) & (margins <= padded[2:]))]
+            if not len(kept):
+                margin = float(margins.max())
+                break
+            fit = model.fit(kept)
+            margin = max(margin, fit.margin)
+    pvalue = float(pvalues(np.array(margin), n))
+    if pvalue > alpha:
+        return Decision(Fit(model, fit.bounds[[0, -1]], model.unchanged), np.empty(0), pvalue)
+    return Decision(fit, pvalues(margins, n), pvalue)
+
+
+def pvalues(margins: Floats, n: int) -> Floats:
+    """Inversely proportional to the Bayes factor, with the one constant found by simulation."""
+    critical = min(CRITICAL_BASE + CRITICAL_SCALE / math.sqrt(n), CRITICAL_CAP)
+    return np.exp(np.minimum(math.log(CRITICAL_RATE) + (critical - margins) / 2, 0.0))
+
+
+def best_fit(model: Model) -> Fit:
+    """The best segmentation with a change that the searches find.
+
+    A poor search can only cost power, because the score without changes is exact.
+    """
+    tried: set[bytes] = set()
+
+    def best_of(known: Fit | None, changes: Ints) -> Fit:
+        if known is not None and changes.tobytes() in tried:
+            return known
+        tried.add(changes.tobytes())
+        fit = model.fit(changes)
+        return fit if known is None or fit.margin > known.margin else known
+
+    best = None
+    openings = list(_openings(model))
+    for step, (noises, expected) in enumerate(openings):
+        with portion(step / (len(openings) + 1), (step + 1) / (len(openings) + 1)):
+            best = best_of(best, partition(model.columns, noises, expected, model.overlap))
+    assert best is not None
+    while True:
+        margin, columns = best.margin, [each.column for each in best.taking_part]
+        noises = [each.best() for each in best.taking_part]
+        with portion(0.9, 0.9):
+            best = best_of(best, partition(columns, noises, len(best.changes), best.overlap))
+            if any(background.line for background, _ in noises):
+                best = best_of(best, most_probable(best))
+        if best.margin <= margin + WORTHWHILE:
+            return best
+
+
+def _openings(model: Model) -> Iterator[tuple[list[tuple[Background, float]], int]]:
+    """Guesses at each column's noise and at the number of changes, to start searches from."""
+    rivals = model.rivals
+    many = math.isqrt(len(model))
+    for white in (WHITE_LEVEL, WHITE_LINE):
+        if white in rivals.rows:
+            yield [(white, column.variance or column.roughness) for column in model.columns], many
+    for among in (slice(0, rivals.levels), slice(rivals.levels, None)):
+        if rivals.rows[among]:
+            yield [each.best(among) for each in model.unchanged], 1
+    if HALF_MEMORY in rivals.rows:
+        # Such noise has shocks of 1 + phi times the roughness.
+        yield [(HALF_MEMORY, (1 + HALF_MEMORY.phi) * each.roughness) for each in model.columns], 1

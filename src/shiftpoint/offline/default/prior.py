@@ -1,0 +1,30 @@
+"""How probable a segmentation is before the data are seen, as a score.
+
+K changes are 2 / (K (K + 1)) times as probable as none, so each is cheaper when there are many.
+Given K, the probability is proportional to the product of the segments' lengths above the least.
+That makes short segments dear, and those are where skewed noise imitates a change.
+"""
+
+import math
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats, Ints
+
+MIN_SIZE = 5
+"""The shortest regime. Anything shorter is an outlier."""
+
+BLUR = 2.0
+"""A change is scored at its best place, which stands for about this many that are as good."""
+
+
+def count_score(n: int, changes: int) -> float:
+    """The part that depends on the number of changes alone, which is at least 1."""
+    slots, chosen = n - (MIN_SIZE - 1) * (changes + 1) + changes, 2 * changes + 1
+    ways = math.lgamma(slots + 1) - math.lgamma(chosen + 1) - math.lgamma(slots - chosen + 1)
+    return 2 * (ways + math.log(changes * (changes + 1) / 2) - changes * math.log(BLUR))
+
+
+def length_scores(lengths: Ints) -> Floats:
+    """The part that each segment adds."""
+    return -2 * np.log(np.maximum(lengths - (MIN_SIZE - 1), 1))

@@ -1,0 +1,143 @@
+"""The result of `detect`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from shiftpoint.core import text
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.change import Change, Effect, effect
+from shiftpoint.core.changes import Changes
+from shiftpoint.offline.default.analysis import Analysis, Tested
+from shiftpoint.offline.default.outline import outline
+from shiftpoint.offline.default.sizes import Measured, Size, measure
+
+TAKES_PART = 1.5
+"""A further column is listed with a change if its difference is this many times its 95% margin."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Detection(Changes):
+    """Tested changes, and the noise that they stand out against.
+
+    Attributes
+    ----------
+    background
+        The noise in words. No change in a series that wanders or trends is not "nothing happened".
+    period
+        The length of the cycle that was allowed for, in time steps, or None.
+    outliers
+        The indices of lone extreme values, which were bounded and are no changes.
+    """
+
+    background: str
+    period: int | None
+    outliers: Ints
+
+    # The analysis sees only the usable rows and columns. Data without noise need none.
+    _analysis: Analysis | None
+    _rows: Ints
+    _columns: Sequence[int]
+
+    @cached_property
+    def outline(self) -> Ints | None:
+        """The indices of the big turns if the series wanders, else None. They are not tested."""
+        turns = None if self._analysis is None else outline(self._analysis.shifts.fit)
+        return None if turns is None else self._rows[turns]
+
+    def lines(self) -> Iterator[str]:
+        yield from super().lines()
+        yield f"  background: {self.background}"
+        if self.outline is not None and len(self.outline):
+            turns = text.listing(map(self.series.label, self.outline.tolist()), most=12)
+            yield f"  outline (a description, not tested): turns at {turns}"
+
+    def _verdict(self) -> str:
+        verdict = super()._verdict()
+        return verdict if self.pvalue is None else f"{verdict} ({text.pvalue(self.pvalue)})"
+
+    def _findings(self) -> Mapping[str, Any]:
+        names = ("background", "period", "outliers", "outline")
+        return {**super()._findings(), **{name: getattr(self, name) for name in names}}
+
+    def _plot_extras(self) -> Mapping[str, Any]:
+        return {"outliers": self.outliers, "outline": () if self.outline is None else self.outline}
+
+    def _fitted(self) -> Floats:
+        if self._analysis is None:
+            return super()._fitted()
+        fitted = np.full_like(self.series.values, np.nan)
+        for column, measured in zip(self._columns, self._measure(self._analysis), strict=True):
+            fitted[:, column] = np.interp(np.arange(len(fitted)), self._rows, measured.fitted())
+        return fitted
+
+    def _describe(self) -> Iterator[Change]:
+        if self._analysis is None:
+            return map(self._certain, super()._describe())
+        measured, shifts = self._measure(self._analysis), self._analysis.shifts
+        sizes = {number: list(measured[number].shifts()) for number in _taking_part(shifts)}
+        changes = list(self._changes(shifts, sizes))
+        bounds = np.concatenate(([0], self._analysis.changes, [len(self._rows)]))
+        for spread in self._analysis.spreads:
+            around = [bounds[k - 1 : k + 2] for k in np.searchsorted(bounds, spread.places.rows)]
+            sizes = {
+                number: [measured[number].spread(*rows) for rows in around]
+                for number in _taking_part(spread)
+            }
+            changes += self._changes(spread, sizes)
+        return iter(sorted(changes, key=lambda change: change.index))
+
+    def _measure(self, analysis: Analysis) -> list[Measured]:
+        return [measure(analysis, number) for number in range(len(self._columns))]
+
+    def _changes(self, tested: Tested, sizes: Mapping[int, list[Size]]) -> Iterator[Change]:
+        """The changes of one test, given each signal's size at each."""
+        places = zip(*(self._rows[rows].tolist() for rows in tested.places), strict=True)
+        for k, (index, first, last) in enumerate(places):
+            ranked = sorted(sizes, key=lambda number: -np.nan_to_num(sizes[number][k].strength))
+            listed = ranked[:1] + [
+                each for each in ranked[1:] if sizes[each][k].strength > TAKES_PART
+            ]
+            effects = [self._effect(index, self._columns[each], sizes[each][k]) for each in listed]
+            pvalue = tested.pvalues.item(k)
+            yield self._change(index, effects, 0, interval=(first, last), pvalue=pvalue)
+
+    def _effect(self, index: int, column: int, size: Size) -> Effect:
+        name, levels = self.series.names[column], [size.before, size.after]
+        if size.kind == "spread":
+            return effect(name, *levels, kind="spread", margin=size.margin)
+        # An idle stretch has an exact level; rounding error there would fake a ratio.
+        means, deviations = self._moments
+        for side, segment in enumerate(np.searchsorted(self.indices, index) + np.arange(2)):
+            if deviations[segment, column] == 0:
+                levels[side] = means.item(segment, column)
+        origin = self.series.origin[column]
+        return effect(
+            name, *levels, origin=origin, kind=size.kind, margin=size.margin, slopes=size.slopes
+        )
+
+    def _certain(self, change: Change) -> Change:
+        """A step in data that have no noise."""
+        effects = [
+            replace(each, difference_interval=(each.difference, each.difference))
+            for each in change.effects
+            if each.difference
+        ]
+        return replace(
+            change,
+            pvalue=0.0,
+            index_interval=(change.index, change.index),
+            time_interval=None if change.time is None else (change.time, change.time),
+            difference_interval=(change.difference, change.difference),
+            effects=tuple(effects),
+        )
+
+
+def _taking_part(tested: Tested) -> list[int]:
+    """The numbers of the signals that a test's changes are in."""
+    if not len(tested.pvalues):
+        return []
+    return [tested.signals[evidence.column] for evidence in tested.fit.taking_part]

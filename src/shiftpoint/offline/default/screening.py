@@ -1,0 +1,94 @@
+"""What is plain before any model: unusable columns, steps without noise, and signs of a mistake."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from shiftpoint.core import text
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.series import Series
+from shiftpoint.offline.default.prior import MIN_SIZE
+
+FEWEST = 2 * MIN_SIZE
+"""Values needed for one change."""
+
+MOST_VALUES = 20_000_000
+MOST_COLUMNS = 2_000
+"""About 6 GB of working memory, and a correlation matrix that stays small."""
+
+LARGEST = 1e300
+"""Sums and differences of values up to this stay finite."""
+
+CORRECTIONS = 0.1
+"""Negative whole numbers look like corrections to counts while they are at most this share."""
+
+
+def check_size(series: Series) -> None:
+    n, d = series.values.shape
+    if n * d > MOST_VALUES or d > MOST_COLUMNS:
+        raise InputError(
+            f"{n:,} rows of {text.count(d, 'column')} are beyond the limit of {MOST_VALUES:,} "
+            f"values in {MOST_COLUMNS:,} columns; average the rows over longer steps, or give "
+            "separate series to detect_many"
+        )
+
+
+def differenced(series: Series, positions: Ints) -> Series:
+    """Each value's rise per time step since the one before. Rows keep their indices."""
+    values = np.full_like(series.values, np.nan)
+    for source, target in zip(series.values.T, values.T, strict=True):
+        rows = np.flatnonzero(~np.isnan(source))
+        target[rows[1:]] = np.diff(source[rows]) / np.maximum(np.diff(positions[rows]), 1)
+    missing = int(np.isnan(values).sum())
+    return replace(series, values=values, origin=(0.0,) * len(series.names), missing=missing)
+
+
+def usable_columns(series: Series, notes: list[str]) -> tuple[list[int], bool]:
+    """The columns that could hold a change, and whether any was long enough to tell."""
+    counts = (~np.isnan(series.values)).sum(axis=0)
+    # The computed variance of a constant is often not 0.
+    varies = np.fmax.reduce(series.values) > np.fmin.reduce(series.values)
+    short = counts < FEWEST
+    if short.all():
+        notes.append(f"too short to test: a change needs {FEWEST} values; got {counts.max()}")
+    elif len(series.names) > 1:
+        for dropped, reason in ((short, "too short"), (~varies & ~short, "constant")):
+            if dropped.any():
+                names = text.listing(series.names[column] for column in np.flatnonzero(dropped))
+                notes.append(f"left out as {reason}: {names}")
+    return np.flatnonzero(varies & ~short).tolist(), not short.all()
+
+
+def bounded(values: Floats) -> Floats:
+    """The values with stand-ins such as the largest float pulled in to where arithmetic is safe."""
+    clipped: Floats = np.clip(values, -LARGEST, LARGEST)
+    return clipped
+
+
+def exact_steps(columns: Floats) -> Ints | None:
+    """The rows at which values change, if they only ever do so a whole regime apart."""
+    moves = []
+    for column in columns:
+        rows = np.flatnonzero(~np.isnan(column))
+        changed = np.flatnonzero(np.diff(column[rows])) + 1
+        if np.diff(changed, prepend=0, append=len(rows)).min() < MIN_SIZE:
+            return None
+        moves.append(rows[changed])
+    return np.unique(np.concatenate(moves))
+
+
+def warnings(columns: Floats, names: Sequence[str]) -> Iterator[str]:
+    """Notes on noisy columns that may not be what the user takes them for."""
+    for column, name in zip(columns, names, strict=True):
+        values = column[~np.isnan(column)]
+        subject = text.printable(name) if len(names) > 1 else "the series"
+        if (values[1:] >= values[:-1]).all():
+            yield (
+                f"{subject} never falls, so it looks cumulative; "
+                "differences=True (--differences) tests its increments"
+            )
+        negatives = int(np.count_nonzero(values < 0))
+        if 0 < negatives <= CORRECTIONS * len(values) and (values == np.rint(values)).all():
+            yield f"kept {text.count(negatives, 'negative count')} in {subject} as corrections"

@@ -1,0 +1,99 @@
+"""Finding a cycle and its profile from the differences, which steps and trends barely touch."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.robust import deviation, median
+
+PERIODS = (4, 7, 12, 24, 48, 52, 96, 168, 288, 365)
+"""Calendar cycles. Trying every period would let a regular staircase pass for trend and season."""
+
+CYCLES = 3
+"""Cycles needed to find a period. One that the dates imply, or the user gives, needs one fewer."""
+
+FEWEST_DIFFERENCES = 11
+
+CLIP = 4.2
+"""In deviations of the differences: beyond this a difference is a step or a spike."""
+
+PROFILE_CLIP = 3.0
+"""Within a phase, differences are pulled in to this many deviations of their median."""
+
+
+class Season(NamedTuple):
+    """A period, its effect on each value, and the degrees of freedom that fitting it used."""
+
+    period: int
+    effects: Floats
+    spent: int
+
+
+class _Phases(NamedTuple):
+    """Rows by phase, leaving out phases that are all but never observed, such as weekends."""
+
+    number: int
+    of_row: Ints  # `number` for a row in a phase that is left out
+    rises: Floats  # from the phase before
+    of_rise: Ints
+
+
+def find_period(values: Floats, positions: Ints, implied: Sequence[int]) -> int | None:
+    """The period whose phases explain the differences best, if any does beyond chance."""
+    differences = np.diff(values)
+    if len(differences) < FEWEST_DIFFERENCES:
+        return None
+    centre = median(differences)
+    reach = CLIP * deviation(differences - centre)
+    if reach == 0:
+        return None
+    bounded = np.clip(differences - centre, -reach, reach) / reach
+    best, chosen = 0.0, None
+    for period in sorted({*PERIODS, *implied}):
+        cycles = CYCLES - (period in implied)
+        if cycles * period > positions[-1] - positions[0] + 1:
+            continue
+        phases = _phases(bounded, positions, period)
+        sizes = np.bincount(phases.of_rise, minlength=phases.number)
+        if phases.number < 2 or sizes.min() < cycles - 1:
+            continue
+        rises = phases.rises - phases.rises.mean()
+        explained = (np.bincount(phases.of_rise, rises) ** 2 / sizes).sum()
+        unexplained = 1 - explained / max((rises * rises).sum(), 1e-300)
+        # Below 0 only if a chi-square with this many degrees of freedom is far out in its tail.
+        score = len(rises) * math.log(max(unexplained, 1e-12)) + 3 * (phases.number - 1) + 10
+        if score < best:
+            best, chosen = score, period
+    return chosen
+
+
+def fit_season(values: Floats, positions: Ints, period: int) -> Season:
+    """The profile of a known period."""
+    count, of_row, rises, of_rise = _phases(np.diff(values), positions, period)
+    if not len(rises):
+        return Season(period, np.zeros(len(values)), 0)
+    sizes = np.bincount(of_rise, minlength=count)
+    ordered = np.append(rises[np.lexsort((rises, of_rise))], 0.0)
+    firsts = np.cumsum(sizes) - sizes
+    medians = (ordered[firsts + (sizes - 1) // 2] + ordered[firsts + sizes // 2]) / 2
+    residuals = rises - medians[of_rise]
+    reach = PROFILE_CLIP * deviation(residuals)
+    pulls = np.bincount(of_rise, np.clip(residuals, -reach, reach), count) / np.maximum(sizes, 1)
+    typical = medians + pulls
+    profile = np.cumsum(np.where(sizes > 0, typical - typical[sizes > 0].mean(), 0.0))
+    return Season(period, np.append(profile - profile.mean(), 0.0)[of_row], count - 1)
+
+
+def _phases(differences: Floats, positions: Ints, period: int) -> _Phases:
+    cycle, phase = np.divmod(positions, period)
+    if (np.diff(positions) == 1).all():
+        return _Phases(period, phase, differences, phase[1:])
+    sizes = np.bincount(phase, minlength=period)
+    usual = sizes > sizes.max() / 4
+    count = int(usual.sum())
+    of_row = np.where(usual, np.cumsum(usual) - 1, count)[phase]
+    adjacent = (np.diff(cycle * count + of_row) == 1) & (of_row[1:] < count) & (of_row[:-1] < count)
+    return _Phases(count, of_row, differences[adjacent], of_row[1:][adjacent])

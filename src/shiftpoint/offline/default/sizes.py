@@ -1,0 +1,145 @@
+"""How large each change is, and the fitted signal, in the user's units."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.change import Kind
+from shiftpoint.offline.default.analysis import Analysis
+from shiftpoint.offline.default.backgrounds import Backgrounds, alone
+from shiftpoint.offline.default.cleaning import CLIP, clean
+from shiftpoint.offline.default.column import Column
+from shiftpoint.offline.default.evidence import Evidence, weigh
+from shiftpoint.offline.default.places import LEVEL
+from shiftpoint.offline.default.sweep import backward, forward
+
+Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
+
+NEGLIGIBLE = 1e-4
+"""Backgrounds this much less probable than the best are left out of an interval."""
+
+
+class Size(NamedTuple):
+    """One change in one column. `strength` is the clearest difference over its 95% margin."""
+
+    kind: Kind
+    before: float
+    after: float
+    margin: float
+    slopes: tuple[float, float] | None
+    strength: float
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A column made for measuring, where value = `centre` + `unit` * `column.values`."""
+
+    column: Column
+    centre: float
+    unit: float
+    evidence: Evidence
+    bounds: Ints
+
+    def shifts(self) -> Iterator[Size]:
+        """Levels under the best background, with a margin that allows for the others."""
+        rivals, weights = _plausible(self.evidence)
+        variances = weigh(self.column, rivals, self.bounds).variances
+        left = forward(self.column, rivals, self.bounds[:-1])
+        right = backward(self.column, rivals, self.bounds[1:])
+        best = int(weights.argmax())
+        jumps = right.level - left.level
+        errors = variances * (left.level_variance + right.level_variance)
+        errors += (jumps - jumps[:, [best]]) ** 2
+        # Student's quantile, to first order in 1 / (degrees of freedom).
+        z = Z * (1 + (Z**2 + 1) / (4 * max(len(self.column.observed) - len(self.bounds), 1)))
+        margins = z * np.sqrt(errors @ weights)
+        slope_margins = z * np.sqrt(variances * (left.slope_variance + right.slope_variance))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            jumped = np.nan_to_num(np.abs(jumps[:, best]) / margins)
+            turned = np.nan_to_num(np.abs(right.slope - left.slope) / slope_margins)[:, best]
+        line = rivals.rows[best].line
+        for k in range(len(jumps)):
+            before, after = (
+                self.centre + self.unit * side.level.item(k, best) for side in (left, right)
+            )
+            slopes = self.unit * left.slope.item(k, best), self.unit * right.slope.item(k, best)
+            yield Size(
+                "trend" if line and turned[k] > min(jumped[k], 1.0) else "level",
+                before,
+                after,
+                self.unit * margins.item(k),
+                slopes if line else None,
+                max(jumped[k], turned[k] if line else 0.0),
+            )
+
+    def spread(self, start: int, row: int, stop: int) -> Size:
+        """The noise deviation on each side of `row`."""
+        (before, first), (after, second) = (
+            _deviation(self.column.values[part]) for part in (slice(start, row), slice(row, stop))
+        )
+        margin = Z * math.hypot(first, second)
+        strength = abs(after - before) / margin if margin else math.inf
+        return Size(
+            "spread", self.unit * before, self.unit * after, self.unit * margin, None, strength
+        )
+
+    def fitted(self) -> Floats:
+        """The level at every row."""
+        background = self.evidence.best()[0]
+        column, lane, lengths = self.column, alone(background), np.diff(self.bounds)
+        if background.wanders:
+            rows = np.arange(len(column) + 1)
+            starts = np.isin(rows, self.bounds)
+            left = forward(column, lane, rows, starts[:-1])
+            right = backward(column, lane, rows, starts[1:])
+            ahead = np.where(starts[:-1], np.inf, np.roll(left.level_variance[:, 0], 1))
+            with np.errstate(divide="ignore", invalid="ignore"):
+                share = 1 / (1 + ahead / right.level_variance[:, 0])
+            levels = share * np.roll(left.level[:, 0], 1) + (1 - share) * right.level[:, 0]
+        else:
+            first = backward(column, lane, self.bounds)
+            elapsed = column.positions - np.repeat(column.positions[self.bounds[:-1]], lengths)
+            level = np.where(np.isfinite(first.level_variance), first.level, np.nan)
+            levels = np.repeat(level, lengths) + np.repeat(first.slope, lengths) * elapsed
+        return np.asarray(self.centre + self.unit * levels)
+
+
+def measure(analysis: Analysis, number: int) -> Measured:
+    """Clean a signal again, this time so that the means of skewed data stay means.
+
+    Only a value that alone would move its segment's mean by a standard error is pulled in.
+    """
+    signal, evidence = analysis.signals[number], analysis.shifts.fit.evidence[number]
+    bounds = np.concatenate(([0], analysis.shifts.places.rows, [len(evidence.column)]))
+    lengths = np.diff(bounds)
+    clip = np.repeat(np.maximum(np.sqrt(lengths), CLIP), lengths)[signal.rows]
+    column, unit, _ = clean(signal, evidence.column.positions, analysis.breaks, clip)
+    column.values[signal.rows] -= signal.dither / unit
+    column = replace(column, weights=evidence.column.weights)
+    return Measured(column, signal.centre, unit, evidence, bounds)
+
+
+def _plausible(evidence: Evidence) -> tuple[Backgrounds, Floats]:
+    """The backgrounds that count, with normal surprises, and their posterior probabilities."""
+    weights = np.exp((evidence.scores.min() - evidence.scores) / 2)
+    kept = np.flatnonzero(weights > NEGLIGIBLE)
+    rows = tuple(evidence.rivals.rows[row]._replace(tail=0.0) for row in kept)
+    return Backgrounds(rows, tuple(weights[kept])), weights[kept] / weights[kept].sum()
+
+
+def _deviation(values: Floats) -> tuple[float, float]:
+    """The noise deviation from successive differences, and its standard error."""
+    differences = np.diff(values[~np.isnan(values)])
+    if len(differences) < 2:
+        return math.nan, math.nan
+    halves = (differences - differences.mean()) ** 2 / 2
+    variance = float(halves.mean())
+    # Neighbouring differences share a value, so their squares are correlated.
+    shared = float(((halves[1:] - variance) * (halves[:-1] - variance)).mean())
+    error = math.sqrt((float(halves.var()) + 2 * max(shared, 0.0)) / len(halves))
+    return math.sqrt(variance), error / (2 * math.sqrt(variance)) if variance else 0.0
