@@ -126,7 +126,7 @@ def test_a_path_is_not_a_pattern(tmp_path):
 
 
 def test_one_column_keeps_its_gaps_and_decimal_commas(table):
-    assert table("ms\n\n12,5\n\n13\nn/a\n14,25\n\n").frame["ms"].to_list() == [
+    assert table("Run 3, warm\nms\n\n12,5\n\n13\nn/a\n14,25\n\n").frame["ms"].to_list() == [
         *(None, 12.5, None, 13, None, 14.25)
     ]
 
@@ -232,7 +232,7 @@ def test_limits_on_size(table, monkeypatch):
 PIECES = [
     *("date", "year", "time", "x", "Total", "1", "2.5", "1.234", "1990", "1991", "1992", "45000"),
     *("2024-01-02", "2024-01-03 10:00Z", "01/02/03", "Jan 2024", "12:30", "NA", "-", "$5", "inf"),
-    *("", "", " ", '"', "{", "```", "true", "٣", "9" * 25),
+    *("", "", " ", '"', "{", "```", "true", "٣", "9" * 25, "^a$", "*"),
 ]
 
 

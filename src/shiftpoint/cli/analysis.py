@@ -64,4 +64,4 @@ def _condition(text: str) -> tuple[str, str]:
 
 
 def _announce_compiling() -> None:
-    say("compiling for this machine; only the first run has to wait for this")
+    say("compiling for this machine, on first use only; later runs start at once")

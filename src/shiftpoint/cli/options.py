@@ -6,7 +6,7 @@ from dataclasses import dataclass, is_dataclass
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -107,7 +107,7 @@ class Workers:
     jobs: Annotated[int | None, option("N", "Threads; by default one a core.", min=1)] = None
 
 
-def parse_period(period: str) -> int | str | None:
+def parse_period(period: str) -> int | Literal["auto"] | None:
     """The value of `--period` as the library takes it."""
     if period.lower() in ("auto", "none"):
         return "auto" if period.lower() == "auto" else None

@@ -71,7 +71,7 @@ def report_notes(panel: "Panel") -> None:
 def _condense(kind: str, messages: Iterable[tuple[str, str]]) -> None:
     alike: dict[str, list[tuple[str, str]]] = {}
     for name, message in messages:
-        words = re.findall(r"\b([a-z]+?)s?\b", message.partition(":")[0])
+        words = re.findall(r"\b([A-Za-z]+?)s?\b", message.partition(":")[0])
         alike.setdefault(" ".join(words[:OPENING_WORDS]), []).append((name, message))
     for (name, message), *others in alike.values():
         if len(others) < MOST_ALIKE:

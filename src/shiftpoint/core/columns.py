@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from numbers import Number
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
-
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import codes
 from shiftpoint.core.text import listing
@@ -209,8 +207,8 @@ def _times(frame: Frame, names: list[str]) -> Times | None:
 def _runs_one_way(column: nw.Series[Any]) -> bool:
     if not column.dtype.is_numeric():
         return False
-    steps = np.diff(column.drop_nulls().to_numpy().astype(np.float64))
-    rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
+    cells = column.drop_nulls().to_numpy()
+    rises, falls = int((cells[1:] > cells[:-1]).sum()), int((cells[1:] < cells[:-1]).sum())
     return max(rises, falls) > ONE_WAY_SHARE * (rises + falls)
 
 

@@ -160,18 +160,28 @@ def _find_separator(sample: str, decimal: str | None) -> str:
     from clevercsv import Detector
 
     lines = sample.splitlines()[: -1 if len(sample) == SAMPLE_CHARACTERS else None]
-    with_comma = [line.strip() for line in lines if "," in line]
-    if with_comma and pl.Series(with_comma).str.contains(NUMBER).all():
-        if decimal is None and len(with_comma) == sum(bool(line.strip()) for line in lines):
-            raise InputError(
-                f"rows like {with_comma[0]!r} with no header may be two columns or one; "
-                "give --separator , for two or --decimal , for one"
-            )
+    if _is_one_column(
+        pl.Series([line.strip() for line in lines if line.strip()], dtype=pl.String), decimal
+    ):
         return _ONE_COLUMN
     dialect = Detector().detect("\n".join(lines) or sample, delimiters=list(_SEPARATORS))
     if dialect is None:
         raise InputError("cannot tell what parts the columns; give it with --separator")
     return str(dialect.delimiter or _ONE_COLUMN)
+
+
+def _is_one_column(lines: pl.Series, decimal: str | None) -> bool:
+    """Whether the lines are one name over numbers, so that a comma in them parts no columns."""
+    numbers = lines.str.contains(NUMBER)
+    if 2 * numbers.sum() < max(len(lines), 1):
+        return False
+    if numbers.all() and lines.str.contains(",").all() and decimal is None:
+        raise InputError(
+            f"rows like {lines[0]!r} with no header may be two columns or one; "
+            "give --separator , for two or --decimal , for one"
+        )
+    header = max(numbers.arg_true()[0] - 1, 0)
+    return (numbers | ~lines.str.contains_any(list(_SEPARATORS)))[header:].all()
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,5 +1,6 @@
 """A file to a typed table."""
 
+import re
 from dataclasses import dataclass
 from os import PathLike
 from typing import Unpack
@@ -93,6 +94,8 @@ def read_table(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> Tab
     frame, lines = _cells(formats.load(path), options, how, notes)
     if frame.is_empty():
         raise InputError(EMPTY)
+    # Polars would take these names for patterns.
+    frame.columns = [re.sub(r"^(\*|\^.*\$)$", r"'\1'", name) for name in frame.columns]
     size = text.count(frame.height, "row")
     if across := times_across(frame.columns, options.get("layout"), options.get("date_format")):
         frame = lengthen(frame, across, named(frame.columns, options.get("by")), notes)
@@ -103,8 +106,8 @@ def read_table(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> Tab
     elif options.get("layout") == "wide":
         raise InputError("the header has no dates or numbers in order; check --layout and --header")
     frame = Conversion(lines, options, how, notes).apply(frame)
-    if frame.dtypes == [pl.String]:
-        notes.append("found one column, of text; if there are more, give their --separator")
+    if set(frame.dtypes) == {pl.String}:
+        notes.append("found only text; if the columns were parted wrongly, give --separator")
     return Table(frame, f"{size} ({', '.join(how)})", tuple(notes))
 
 
