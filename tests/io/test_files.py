@@ -73,6 +73,7 @@ SAME = {
     "json array": json.dumps(RECORDS, indent=1),
     "workbook": workbook(about=[["Sales"]], data=[["Report"], [], NAMES, *ROWS, ["Sum", None, 1]]),
     "parquet": parquet(pl.DataFrame(ROWS, NAMES, orient="row")),
+    "parquet from pandas": parquet(pl.DataFrame(RECORDS).with_row_index("__index_level_0__")),
     "parquet with text dates": parquet(pl.DataFrame(RECORDS)),
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -78,12 +79,12 @@ def named(columns: Sequence[str], wanted: Names) -> list[str]:
     """The columns that an option names, in any letter case where that leaves no doubt."""
     if wanted is None:
         return []
-    found = []
+    found, exact = [], set(columns)
     for name in map(str, wanted if isinstance(wanted, list | tuple) else [wanted]):
-        alike = [each for each in columns if each.casefold() == name.strip().casefold()]
-        if name not in alike and len(alike) != 1:
+        alike = [name] if name in exact else [c for c in columns if _folded(c) == _folded(name)]
+        if len(alike) != 1:
             raise InputError(f"no column is named {name!r}; choose from {listing(columns, 12)}")
-        found.append(name if name in alike else alike[0])
+        found.append(alike[0])
     return list(dict.fromkeys(found))
 
 
@@ -191,8 +192,12 @@ def overlooked_group(frame: Frame, roles: Roles) -> str | None:
     return None
 
 
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
 def _stem(name: str) -> str:
-    return _NAME_TAIL.sub("", name.strip().casefold())
+    return _NAME_TAIL.sub("", _folded(name))
 
 
 def _times(frame: Frame, names: list[str]) -> Times | None:

@@ -42,7 +42,7 @@ def draw_stack(ax: Axes | None, plots: Sequence[tuple[str, Plot]], title: str) -
             canvas.literal(title),
             (0, 1),
             xycoords="axes fraction",
-            xytext=(0, CAPTION_ROOM + 20),
+            xytext=(0, 22 + CAPTION_ROOM * bool(rows[0].texts)),
             textcoords="offset points",
             fontweight="bold",
         )

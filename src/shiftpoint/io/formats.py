@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from polars import selectors
 
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.errors import InputError
@@ -145,7 +146,9 @@ def parquet(data: bytes, how: list[str]) -> pl.DataFrame:
     try:
         table = pl.scan_parquet(io.BytesIO(data))
         check_size(table.select(pl.len()).collect().item(), len(table.collect_schema()))
-        return table.collect()
+        # pandas stores the row numbers of a filtered frame under this name.
+        row_numbers = selectors.starts_with("__index_level_") & selectors.integer()
+        return table.drop(row_numbers).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"the Parquet file is damaged ({reason}); write it again") from None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from shiftpoint.core.columns import named
+from shiftpoint.core.columns import named, time_word
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.text import listing
 from shiftpoint.io.grid import tidy
@@ -28,5 +28,7 @@ def select_rows(frame: pl.DataFrame, wanted: Iterable[tuple[str, str]]) -> pl.Da
                 known = listing(cells.unique(maintain_order=True), 8)
                 raise InputError(f"no row has {value!r} in {name!r}; choose from {known}")
             kept |= found
+        if frame[name].dtype.is_integer() and not time_word(name):
+            frame = frame.with_columns(cells)  # a number that picks rows is a label, not a value
         frame = frame.filter(kept)
     return frame
