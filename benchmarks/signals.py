@@ -108,3 +108,18 @@ CHANGING = {
     "kink": kink,
     "spread x3": spread,
 }
+
+# One step of a known size in the middle: (n, size, noise).
+MEASURED = [
+    (200, 1, "normal"),
+    (200, 2, "normal"),
+    (50, 3, "normal"),
+    (200, 2, "t3"),
+    (200, 3, "Poisson"),
+    (200, 10, "negative binomial"),
+    (200, 3, "AR 0.5"),
+    (200, 6, "AR 0.9"),
+    (200, 3, "trend"),
+    (200, 2, "weekly"),
+    (200, 8, "random walk"),
+]

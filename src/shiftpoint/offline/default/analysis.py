@@ -8,13 +8,13 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.progress import portion
-from shiftpoint.offline.default.backgrounds import WHITE_LEVEL, alone, backgrounds
+from shiftpoint.offline.default.backgrounds import backgrounds
 from shiftpoint.offline.default.cleaning import Cleaned, Signal, clean
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.decide import CRITICAL_RATE, Decision, decide
-from shiftpoint.offline.default.model import NO_CHANGES, Fit, Model
+from shiftpoint.offline.default.model import Fit, Model
 from shiftpoint.offline.default.places import Places, locate
-from shiftpoint.offline.default.spread import decide_spread
+from shiftpoint.offline.default.spread import decide_spread, find_breaks
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,7 @@ class Analysis:
     """Everything that `detect` found, in rows that hold a value."""
 
     signals: Sequence[Signal]
+    positions: Floats
     cleaned: Sequence[Cleaned]
     breaks: Ints
     shifts: Tested
@@ -54,13 +55,12 @@ def analyse(
     """Find changes of level and slope, then changes of spread within their segments."""
     n = len(positions)
     with portion(0.0, 0.2):
-        # The weights are part of the model, so they do not depend on the user's alpha.
-        spread = decide_spread(signals, 0, n, alone(WHITE_LEVEL), max(alpha, CRITICAL_RATE))
-        breaks = spread[0].fit.changes if spread else NO_CHANGES
+        # A strict alpha must not deprive the model of its weights.
+        breaks = find_breaks(signals, n, max(alpha, CRITICAL_RATE))
     with portion(0.2, 0.25):
         cleaned = [clean(signal, positions, breaks) for signal in signals]
         rivals = backgrounds(n, independent=independent, trend=trend)
-        model = Model([each.column for each in cleaned], rivals)
+        model = _on_better_clock(Model([each.column for each in cleaned], rivals))
         weighted = len(breaks) > 0
         if weighted and (plain := _better_unweighted(model)):
             model, weighted = plain, False
@@ -76,12 +76,22 @@ def analyse(
                 spread = decide_spread(signals, start, stop, rivals, alpha / (len(bounds) - 1))
                 if spread and len(spread[0].pvalues):
                     spreads.append(_tested(*spread, start, len(bounds) - 1))
-    return Analysis(signals, cleaned, breaks, shifts, spreads)
+    return Analysis(signals, positions, cleaned, breaks, shifts, spreads)
 
 
 def _tested(decision: Decision, signals: dict[Column, int], start: int, tests: int) -> Tested:
     places = Places(*(rows + start for rows in locate(decision.fit)))
     return Tested(decision.fit, places, decision.pvalues * tests, decision.pvalue * tests, signals)
+
+
+def _on_better_clock(model: Model) -> Model:
+    """Between unevenly spaced rows a river moves with the days, but a benchmark with the runs."""
+    positions = model.columns[0].positions
+    if positions[-1] - positions[0] == len(model) - 1:
+        return model
+    rows = np.arange(len(model), dtype=np.float64)
+    by_row = Model([replace(each, positions=rows) for each in model.columns], model.rivals)
+    return min(model, by_row, key=lambda each: each.unchanged_score)
 
 
 def _better_unweighted(model: Model) -> Model | None:

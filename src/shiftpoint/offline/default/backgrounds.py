@@ -86,7 +86,7 @@ class Backgrounds:
     @cached_property
     def prior(self) -> Floats:
         """-2 ln(weight)."""
-        return -2 * np.log(np.array(self.weights) / sum(self.weights))
+        return np.array([-2 * math.log(each / sum(self.weights)) for each in self.weights])
 
     @cached_property
     def doubt(self) -> Floats:

@@ -13,7 +13,7 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.robust import median, noise_scale, resolution, running_median
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.prior import MIN_SIZE
-from shiftpoint.offline.default.season import Season, find_period, fit_season
+from shiftpoint.offline.default.season import Season, find_season, fit_season
 
 Period = int | Literal["auto"] | None
 
@@ -75,12 +75,12 @@ def extract(column: Floats, positions: Ints, period: Period, implied: Sequence[i
         grain = max(grain, resolution(raw))
     # Nothing finer than the spacing of floats at this magnitude is data.
     grain = max(grain, float(np.spacing(abs(centre))))
+    season = None
     if period == "auto":
-        period = find_period(values, positions, implied)
-    if period is None:
-        return Signal(rows, values, centre, grain, None)
-    season = fit_season(values, positions, period)
-    return Signal(rows, values - season.effects, centre, grain, season)
+        season = find_season(values, positions, implied)
+    elif period is not None:
+        season = fit_season(values, positions, period)
+    return Signal(rows, values - season.effects if season else values, centre, grain, season)
 
 
 def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float = CLIP) -> Cleaned:

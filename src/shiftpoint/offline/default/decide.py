@@ -14,8 +14,8 @@ from shiftpoint.offline.default.partition import partition
 from shiftpoint.offline.default.places import most_probable
 
 CRITICAL_RATE = 0.05
-CRITICAL_BASE, CRITICAL_SCALE, CRITICAL_CAP = 0.4, 45.0, 10.0
-"""Simulated: the hardest backgrounds reach a margin of min(0.4 + 45 / sqrt(n), 10) that often."""
+CRITICAL_BASE, CRITICAL_SCALE, CRITICAL_CAP = 0.4, 45.0, 7.5
+"""Simulated: the hardest backgrounds reach a margin of min(0.4 + 45 / sqrt(n), 7.5) that often."""
 
 WORTHWHILE = 1.0
 """Searching again stops once it gains less margin than this."""

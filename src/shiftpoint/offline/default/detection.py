@@ -101,7 +101,7 @@ def detect(
         analysis = analyse(signals, elapsed, alpha, independent=independent, trend=trend)
     names = [series.names[column] for column in used]
     outliers = rows[np.unique(np.concatenate([each.outliers for each in analysis.cleaned]))]
-    notes += [*screening.warnings(columns, names), *_outlier_notes(series, outliers)]
+    notes += [*screening.cautions(columns, names), *_outlier_notes(series, outliers)]
     return result(
         indices=rows[analysis.changes],
         pvalue=analysis.pvalue,
@@ -138,7 +138,7 @@ def _background(analysis: Analysis, names: Sequence[str]) -> str:
     for name, signal, evidence in zip(
         names, analysis.signals, analysis.shifts.fit.evidence, strict=True
     ):
-        cycle = f", with a cycle of {signal.season.period} steps" if signal.season else ""
+        cycle = f", with a cycle of {signal.season.period:g} steps" if signal.season else ""
         described.setdefault(f"{evidence.best()[0]}{cycle}", []).append(name)
     if len(described) == 1:
         return next(iter(described))

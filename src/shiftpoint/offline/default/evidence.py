@@ -7,8 +7,10 @@ priors, and the noise variance is the one that fits best.
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.offline.default.backgrounds import Background, Backgrounds
@@ -89,7 +91,7 @@ def weigh(column: Column, rivals: Backgrounds, bounds: Ints) -> Evidence:
     """Run every background over the segments between `bounds`."""
     lines = slice(rivals.levels, None)
     sums = np.zeros((5, len(rivals)))
-    seams = []
+    seams: list[NDArray[Any]] = []  # in single precision, as there may be millions
     for part in blocks(bounds):
         left = forward(column, rivals, part)
         sums += left.sums[:, int(part[0] > bounds[0]) :].sum(axis=1)

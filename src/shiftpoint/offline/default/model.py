@@ -12,7 +12,7 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.offline.default.backgrounds import Backgrounds
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.evidence import Evidence, weigh
-from shiftpoint.offline.default.prior import MIN_SIZE, count_score, length_scores
+from shiftpoint.offline.default.prior import MIN_SIZE, count_score, length_scores, regime_lengths
 
 NO_CHANGES = np.empty(0, dtype=np.int64)
 
@@ -83,7 +83,7 @@ class Fit:
     def margin(self) -> float:
         """Twice the log Bayes factor of these changes, at least one, against none."""
         prior = count_score(len(self.model), len(self.changes))
-        prior += float(length_scores(np.diff(self.bounds)).sum())
+        prior += float(length_scores(regime_lengths(self.bounds)).sum())
         return self.model.unchanged_score - self._data_score - prior
 
     @cached_property
@@ -103,7 +103,7 @@ class Fit:
         if count == 1:
             return np.array([self.margin])
         without = np.array([each.scores_without_each() for each in self.evidence]).T
-        lengths = np.diff(self.bounds)
+        lengths = regime_lengths(self.bounds)
         apart = length_scores(lengths)
         prior = length_scores(lengths[:-1] + lengths[1:]) - apart[:-1] - apart[1:]
         prior += count_score(n, count - 1) - count_score(n, count)

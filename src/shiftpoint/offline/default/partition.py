@@ -27,7 +27,7 @@ from shiftpoint.offline.default.kalman import (
     restart,
     settle,
 )
-from shiftpoint.offline.default.prior import MIN_SIZE, count_score, length_scores
+from shiftpoint.offline.default.prior import MIN_SIZE, MIRRORED, count_score, length_scores
 
 THIN_EVERY = 8
 """Rows between rounds of thinning."""
@@ -55,7 +55,7 @@ def partition(
     expected = min(expected, n // (2 * MIN_SIZE))
     crowded = n < MIN_SIZE * (expected + 2)
     penalty = 10.0 * n if crowded else count_score(n, expected + 1) - count_score(n, expected)
-    closing = overlap * (penalty + length_scores(np.arange(n + 1)))
+    closing = overlap * (penalty + length_scores(np.arange(n + MIRRORED + 1)))
     state = np.array([bank(alone(background).table) for background, _ in noises])
     prices = np.array(
         [
@@ -120,7 +120,7 @@ def _advance(
 
         best = math.inf
         for j in range(1 if read == n else 0, live):
-            length = read - starts[j]
+            length = read - starts[j] + MIRRORED * ((j == 0) + (read == n))
             if length < MIN_SIZE:
                 break
             # The pending products only add, so most starts lose without a logarithm.
@@ -133,7 +133,7 @@ def _advance(
 
         if thinning:
             live = _thin(state, starts, before, running, live, read, grace)
-        if MIN_SIZE <= read <= n - MIN_SIZE and live < LANES:
+        if min(read, n - read) + MIRRORED >= MIN_SIZE and live < LANES:
             starts[live], before[live] = read, best
             live += 1
     return live

@@ -8,14 +8,11 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.offline.default.backgrounds import alone
 from shiftpoint.offline.default.evidence import Evidence, kink_score, seam
 from shiftpoint.offline.default.model import Fit
-from shiftpoint.offline.default.prior import MIN_SIZE, length_scores
+from shiftpoint.offline.default.prior import MIN_SIZE, MIRRORED, length_scores
 from shiftpoint.offline.default.sweep import backward, forward
 
 LEVEL = 0.95
 """The coverage of every interval."""
-
-SHORTEST_END = (MIN_SIZE + 1) // 2
-"""The running median mirrors the ends, so a first or last regime this short is no outlier."""
 
 
 class Places(NamedTuple):
@@ -31,7 +28,7 @@ def most_probable(fit: Fit) -> Ints:
     bounds = fit.bounds.copy()
     for parity in range(min(len(fit.changes), 2)):
         anchors = bounds[parity::2]
-        weights = _posterior(fit, anchors, MIN_SIZE)
+        weights = _posterior(fit, anchors)
         best = np.flatnonzero(weights == 1.0) + anchors[0]
         bounds[parity + 1 : -1 : 2] = best[np.searchsorted(best, anchors[:-1])]
     return bounds[1:-1]
@@ -43,7 +40,7 @@ def locate(fit: Fit) -> Places:
     first, last = bounds.copy(), bounds.copy()
     for parity in range(min(len(fit.changes), 2)):
         anchors = bounds[parity::2]
-        mass = np.concatenate(([0.0], np.cumsum(_posterior(fit, anchors, SHORTEST_END))))
+        mass = np.concatenate(([0.0], np.cumsum(_posterior(fit, anchors))))
         below = mass[anchors - anchors[0]]
         for target, share in ((first, (1 - LEVEL) / 2), (last, (1 + LEVEL) / 2), (bounds, 0.5)):
             rows = np.searchsorted(mass, below[:-1] + share * np.diff(below)) - 1
@@ -51,19 +48,20 @@ def locate(fit: Fit) -> Places:
     return Places(bounds[1:-1], first[1:-1], last[1:-1])
 
 
-def _posterior(fit: Fit, anchors: Ints, shortest_end: int) -> Floats:
+def _posterior(fit: Fit, anchors: Ints) -> Floats:
     """Weights for one change between each pair of anchors, by row; the best of each pair has 1."""
     lengths = np.diff(anchors)
     rows = np.arange(anchors[0], anchors[-1])
     left = rows - np.repeat(anchors[:-1], lengths)
     right = np.repeat(anchors[1:], lengths) - rows
-    scores = length_scores(left) + length_scores(right)
+    regimes = (
+        left + MIRRORED * (left == rows),
+        right + MIRRORED * (rows + right == len(fit.model)),
+    )
+    scores = length_scores(regimes[0]) + length_scores(regimes[1])
+    scores[np.minimum(*regimes) < MIN_SIZE] = np.inf
     for evidence in fit.taking_part:
         scores[1:] += _split_scores(evidence, rows, left, right) / fit.overlap
-    too_short = (left < np.where(left == rows, shortest_end, MIN_SIZE)) | (
-        right < np.where(rows + right == len(fit.model), shortest_end, MIN_SIZE)
-    )
-    scores[too_short] = np.inf
     least = np.minimum.reduceat(scores, anchors[:-1] - anchors[0])
     weights: Floats = np.exp((np.repeat(least, lengths) - scores) / 2)
     return weights

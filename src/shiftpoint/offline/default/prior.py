@@ -14,15 +14,27 @@ from shiftpoint.core.arrays import Floats, Ints
 MIN_SIZE = 5
 """The shortest regime. Anything shorter is an outlier."""
 
+MIRRORED = MIN_SIZE // 2
+"""The running median mirrors the ends, so the first and last regime count this many rows more."""
+
 BLUR = 2.0
 """A change is scored at its best place, which stands for about this many that are as good."""
 
 
 def count_score(n: int, changes: int) -> float:
     """The part that depends on the number of changes alone, which is at least 1."""
-    slots, chosen = n - (MIN_SIZE - 1) * (changes + 1) + changes, 2 * changes + 1
+    slots = n + 2 * MIRRORED - (MIN_SIZE - 1) * (changes + 1) + changes
+    chosen = 2 * changes + 1
     ways = math.lgamma(slots + 1) - math.lgamma(chosen + 1) - math.lgamma(slots - chosen + 1)
     return 2 * (ways + math.log(changes * (changes + 1) / 2) - changes * math.log(BLUR))
+
+
+def regime_lengths(bounds: Ints) -> Ints:
+    """The lengths of the segments as the prior counts them."""
+    lengths = np.diff(bounds)
+    lengths[0] += MIRRORED
+    lengths[-1] += MIRRORED
+    return lengths
 
 
 def length_scores(lengths: Ints) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from shiftpoint.core import text
-from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.arrays import Bools, Floats, Ints
 from shiftpoint.core.change import Change, Effect, effect
 from shiftpoint.core.changes import Changes
 from shiftpoint.offline.default.analysis import Analysis, Tested
@@ -34,7 +34,7 @@ class Detection(Changes):
     """
 
     background: str
-    period: int | None
+    period: float | None
     outliers: Ints
 
     # The analysis sees only the usable rows and columns. Data without noise need none.
@@ -64,7 +64,8 @@ class Detection(Changes):
         return {**super()._findings(), **{name: getattr(self, name) for name in names}}
 
     def _plot_extras(self) -> Mapping[str, Any]:
-        return {"outliers": self.outliers, "outline": () if self.outline is None else self.outline}
+        turns = () if self.outline is None else np.setdiff1d(self.outline, self.indices)
+        return {"outliers": self.outliers, "outline": turns}
 
     def _fitted(self) -> Floats:
         if self._analysis is None:
@@ -115,9 +116,17 @@ class Detection(Changes):
             if deviations[segment, column] == 0:
                 levels[side] = means.item(segment, column)
         origin = self.series.origin[column]
-        return effect(
+        found = effect(
             name, *levels, origin=origin, kind=size.kind, margin=size.margin, slopes=size.slopes
         )
+        # A level that cannot be told from 0, in data of both signs, is no base for a ratio.
+        baseless = abs(found.before) <= size.margin and self._of_both_signs[column]
+        return replace(found, ratio=None) if baseless else found
+
+    @cached_property
+    def _of_both_signs(self) -> Bools:
+        values = self.series.values + self.series.origin
+        return np.asarray((np.fmin.reduce(values) < 0) & (np.fmax.reduce(values) > 0))
 
     def _certain(self, change: Change) -> Change:
         """A step in data that have no noise."""

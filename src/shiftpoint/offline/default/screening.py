@@ -9,7 +9,7 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.series import Series
-from shiftpoint.offline.default.prior import MIN_SIZE
+from shiftpoint.offline.default.prior import MIN_SIZE, regime_lengths
 
 FEWEST = 2 * MIN_SIZE
 """Values needed for one change."""
@@ -18,11 +18,11 @@ MOST_VALUES = 20_000_000
 MOST_COLUMNS = 2_000
 """About 6 GB of working memory, and a correlation matrix that stays small."""
 
-LARGEST = 1e300
+LARGEST = 1e305
 """Sums and differences of values up to this stay finite."""
 
-CORRECTIONS = 0.1
-"""Negative whole numbers look like corrections to counts while they are at most this share."""
+RARE = 0.1
+"""Up to this share, odd values are exceptions: negative counts, or stand-ins for infinity."""
 
 
 def check_size(series: Series) -> None:
@@ -63,6 +63,10 @@ def usable_columns(series: Series, notes: list[str]) -> tuple[list[int], bool]:
 
 def bounded(values: Floats) -> Floats:
     """The values with stand-ins such as the largest float pulled in to where arithmetic is safe."""
+    if np.count_nonzero(np.abs(values) > LARGEST) > RARE * values.size:
+        raise InputError(
+            f"many values are beyond {LARGEST:g}; use a larger unit, or mark them missing"
+        )
     clipped: Floats = np.clip(values, -LARGEST, LARGEST)
     return clipped
 
@@ -73,22 +77,23 @@ def exact_steps(columns: Floats) -> Ints | None:
     for column in columns:
         rows = np.flatnonzero(~np.isnan(column))
         changed = np.flatnonzero(np.diff(column[rows])) + 1
-        if np.diff(changed, prepend=0, append=len(rows)).min() < MIN_SIZE:
+        if regime_lengths(np.concatenate(([0], changed, [len(rows)]))).min() < MIN_SIZE:
             return None
         moves.append(rows[changed])
     return np.unique(np.concatenate(moves))
 
 
-def warnings(columns: Floats, names: Sequence[str]) -> Iterator[str]:
+def cautions(columns: Floats, names: Sequence[str]) -> Iterator[str]:
     """Notes on noisy columns that may not be what the user takes them for."""
     for column, name in zip(columns, names, strict=True):
         values = column[~np.isnan(column)]
         subject = text.printable(name) if len(names) > 1 else "the series"
-        if (values[1:] >= values[:-1]).all():
+        rises = np.diff(values)
+        if rises.min() >= 0 and np.count_nonzero(rises) >= FEWEST:
             yield (
                 f"{subject} never falls, so it looks cumulative; "
                 "differences=True (--differences) tests its increments"
             )
         negatives = int(np.count_nonzero(values < 0))
-        if 0 < negatives <= CORRECTIONS * len(values) and (values == np.rint(values)).all():
+        if 0 < negatives <= RARE * len(values) and (values == np.rint(values)).all():
             yield f"kept {text.count(negatives, 'negative count')} in {subject} as corrections"

@@ -8,6 +8,7 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.robust import deviation, median
+from shiftpoint.offline.default.wave import fit_wave
 
 PERIODS = (4, 7, 12, 24, 48, 52, 96, 168, 288, 365)
 """Calendar cycles. Trying every period would let a regular staircase pass for trend and season."""
@@ -23,11 +24,18 @@ CLIP = 4.2
 PROFILE_CLIP = 3.0
 """Within a phase, differences are pulled in to this many deviations of their median."""
 
+WAVE_SHARE = 0.5
+"""A sine wave of any period counts if it explains more of the differences than this. Steps cannot:
+regular ones of the shortest length reach 0.4."""
+
+SURPRISE = 10.0
+"""What a cycle has to gain beyond its price for chance to be ruled out, as a chi-square."""
+
 
 class Season(NamedTuple):
     """A period, its effect on each value, and the degrees of freedom that fitting it used."""
 
-    period: int
+    period: float
     effects: Floats
     spent: int
 
@@ -41,8 +49,8 @@ class _Phases(NamedTuple):
     of_rise: Ints
 
 
-def find_period(values: Floats, positions: Ints, implied: Sequence[int]) -> int | None:
-    """The period whose phases explain the differences best, if any does beyond chance."""
+def find_season(values: Floats, positions: Ints, implied: Sequence[int]) -> Season | None:
+    """The calendar cycle or sine wave that explains the differences best, if any beats chance."""
     differences = np.diff(values)
     if len(differences) < FEWEST_DIFFERENCES:
         return None
@@ -51,7 +59,24 @@ def find_period(values: Floats, positions: Ints, implied: Sequence[int]) -> int 
     if reach == 0:
         return None
     bounded = np.clip(differences - centre, -reach, reach) / reach
-    best, chosen = 0.0, None
+    period, explained = _best_period(bounded, positions, implied)
+    wave = fit_wave(bounded, positions, least_share=max(explained, WAVE_SHARE), least_cycles=CYCLES)
+    # Its frequency is the best of about as many as there are differences.
+    if wave and _gain(len(bounded), wave.share) > 2 * math.log(len(bounded)) + SURPRISE:
+        return Season(round(wave.period, 2), reach * wave.values, spent=3)
+    return None if period is None else fit_season(values, positions, period)
+
+
+def _gain(differences: int, share: float) -> float:
+    """The chi-square of explaining that share of their variance."""
+    return -differences * math.log(max(1 - share, 1e-12))
+
+
+def _best_period(
+    bounded: Floats, positions: Ints, implied: Sequence[int]
+) -> tuple[int | None, float]:
+    """The period whose phases gain most beyond their price, and the share that they explain."""
+    best, chosen, explained = SURPRISE, None, 0.0
     for period in sorted({*PERIODS, *implied}):
         cycles = CYCLES - (period in implied)
         if cycles * period > positions[-1] - positions[0] + 1:
@@ -61,13 +86,13 @@ def find_period(values: Floats, positions: Ints, implied: Sequence[int]) -> int 
         if phases.number < 2 or sizes.min() < cycles - 1:
             continue
         rises = phases.rises - phases.rises.mean()
-        explained = (np.bincount(phases.of_rise, rises) ** 2 / sizes).sum()
-        unexplained = 1 - explained / max((rises * rises).sum(), 1e-300)
-        # Below 0 only if a chi-square with this many degrees of freedom is far out in its tail.
-        score = len(rises) * math.log(max(unexplained, 1e-12)) + 3 * (phases.number - 1) + 10
-        if score < best:
-            best, chosen = score, period
-    return chosen
+        between = float((np.bincount(phases.of_rise, rises) ** 2 / sizes).sum())
+        share = between / max(float((rises * rises).sum()), 1e-300)
+        # A chi-square seldom exceeds three times its degrees of freedom.
+        surplus = _gain(len(rises), share) - 3 * (phases.number - 1)
+        if surplus > best:
+            best, chosen, explained = surplus, period, share
+    return chosen, explained
 
 
 def fit_season(values: Floats, positions: Ints, period: int) -> Season:

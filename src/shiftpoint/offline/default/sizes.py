@@ -42,6 +42,7 @@ class Measured:
     column: Column
     centre: float
     unit: float
+    pace: float  # of the column's clock, per time step
     evidence: Evidence
     bounds: Ints
 
@@ -62,12 +63,12 @@ class Measured:
         with np.errstate(divide="ignore", invalid="ignore"):
             jumped = np.nan_to_num(np.abs(jumps[:, best]) / margins)
             turned = np.nan_to_num(np.abs(right.slope - left.slope) / slope_margins)[:, best]
-        line = rivals.rows[best].line
+        line, rate = rivals.rows[best].line, self.unit * self.pace
         for k in range(len(jumps)):
             before, after = (
                 self.centre + self.unit * side.level.item(k, best) for side in (left, right)
             )
-            slopes = self.unit * left.slope.item(k, best), self.unit * right.slope.item(k, best)
+            slopes = rate * left.slope.item(k, best), rate * right.slope.item(k, best)
             yield Size(
                 "trend" if line and turned[k] > min(jumped[k], 1.0) else "level",
                 before,
@@ -79,8 +80,9 @@ class Measured:
 
     def spread(self, start: int, row: int, stop: int) -> Size:
         """The noise deviation on each side of `row`."""
+        values = self.evidence.column.values  # tightly bounded, or a few spikes would decide
         (before, first), (after, second) = (
-            _deviation(self.column.values[part]) for part in (slice(start, row), slice(row, stop))
+            _deviation(values[part]) for part in (slice(start, row), slice(row, stop))
         )
         margin = Z * math.hypot(first, second)
         strength = abs(after - before) / margin if margin else math.inf
@@ -118,10 +120,11 @@ def measure(analysis: Analysis, number: int) -> Measured:
     bounds = np.concatenate(([0], analysis.shifts.places.rows, [len(evidence.column)]))
     lengths = np.diff(bounds)
     clip = np.repeat(np.maximum(np.sqrt(lengths), CLIP), lengths)[signal.rows]
-    column, unit, _ = clean(signal, evidence.column.positions, analysis.breaks, clip)
+    column, unit, _ = clean(signal, analysis.positions, analysis.breaks, clip)
     column.values[signal.rows] -= signal.dither / unit
-    column = replace(column, weights=evidence.column.weights)
-    return Measured(column, signal.centre, unit, evidence, bounds)
+    column = replace(column, weights=evidence.column.weights, positions=evidence.column.positions)
+    pace = float(np.ptp(column.positions) / np.ptp(analysis.positions))
+    return Measured(column, signal.centre, unit, pace, evidence, bounds)
 
 
 def _plausible(evidence: Evidence) -> tuple[Backgrounds, Floats]:

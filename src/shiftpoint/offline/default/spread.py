@@ -4,39 +4,63 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shiftpoint.core.arrays import Floats
-from shiftpoint.core.robust import median
-from shiftpoint.offline.default.backgrounds import Backgrounds
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.robust import deviation, median, noise_scale
+from shiftpoint.offline.default.backgrounds import WHITE_LEVEL, Backgrounds, alone
 from shiftpoint.offline.default.cleaning import Signal
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.decide import Decision, decide
-from shiftpoint.offline.default.model import Model
+from shiftpoint.offline.default.model import NO_CHANGES, Model
 from shiftpoint.offline.default.prior import MIN_SIZE
+
+MOST_DIFFERENCES = 3
+"""A curve that is still smooth after this many rounds of differencing has no noise to test."""
+
+
+def find_breaks(signals: Sequence[Signal], n: int, alpha: float) -> Ints:
+    """The rows at which the size of the differences changes, whatever the cause."""
+    columns = [_ranked(signal, 0, n, order=1) for signal in signals]
+    usable = [column for column in columns if column is not None]
+    return decide(Model(usable, alone(WHITE_LEVEL)), alpha).fit.changes if usable else NO_CHANGES
 
 
 def decide_spread(
     signals: Sequence[Signal], start: int, stop: int, rivals: Backgrounds, alpha: float
 ) -> tuple[Decision, dict[Column, int]] | None:
-    """Test the rows from `start` to `stop`, and say which signal each tested column stands for.
+    """Test the noise from `start` to `stop`, and say which signal each tested column stands for.
 
-    Ranks make the test safe for any distribution of the noise. None if there is too little data.
+    Spread that drifts or clusters is absorbed by the backgrounds. None if there is nothing to test.
     """
-    positions = np.arange(stop - start, dtype=np.float64)
     columns = {}
     for number, signal in enumerate(signals):
-        inside = slice(*np.searchsorted(signal.rows, [start, stop]))
-        rows = signal.rows[inside]
-        if len(rows) > 2 * MIN_SIZE:
-            values = np.full(stop - start, np.nan)
-            values[rows[1:] - start] = _squared_ranks(signal.values[inside], signal.dither[inside])
-            columns[Column(values, np.ones(stop - start), positions)] = number
+        order = _order_of_noise(signal.values[_inside(signal, start, stop)])
+        if order and (column := _ranked(signal, start, stop, order)) is not None:
+            columns[column] = number
     return (decide(Model(list(columns), rivals), alpha), columns) if columns else None
 
 
-def _squared_ranks(values: Floats, dither: Floats) -> Floats:
-    """Squaring gives the large differences the say, as a variance would."""
-    differences = np.diff(values)
-    sizes = np.abs(differences - median(differences)) + dither[1:]
-    ranks = np.empty(len(sizes))
-    ranks[np.argsort(sizes)] = np.arange(len(sizes))
-    return (ranks / len(sizes)) ** 2
+def _inside(signal: Signal, start: int, stop: int) -> slice:
+    return slice(*np.searchsorted(signal.rows, [start, stop]))
+
+
+def _order_of_noise(values: Floats) -> int | None:
+    """How often to difference before noise is left, and not the slope of a smooth curve."""
+    for order in range(1, min(MOST_DIFFERENCES, len(values) - 2 * MIN_SIZE) + 1):
+        differences = np.diff(values, order)
+        # This holds when successive differences have a correlation under 1/2.
+        if noise_scale(differences) * 2**0.5 >= deviation(differences - median(differences)):
+            return order
+    return None
+
+
+def _ranked(signal: Signal, start: int, stop: int, order: int) -> Column | None:
+    """Ranks are safe for any noise. Squaring gives large ones the say, as a variance would."""
+    inside = _inside(signal, start, stop)
+    rows = signal.rows[inside][order:]
+    if len(rows) < 2 * MIN_SIZE:
+        return None
+    differences = np.diff(signal.values[inside], order)
+    sizes = np.abs(differences - median(differences)) + signal.dither[inside][order:]
+    values = np.full(stop - start, np.nan)
+    values[rows[np.argsort(sizes)] - start] = (np.arange(len(rows)) / len(rows)) ** 2
+    return Column(values, np.ones(stop - start), np.arange(stop - start, dtype=np.float64))
