@@ -12,7 +12,7 @@ import pytest
 import shiftpoint
 
 COMMAND = [sys.executable, "-m", "shiftpoint"]
-PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
 SALES = shiftpoint.simulate.steps(60, changes=[28], levels=[1100, 850], sigma=20).round(1)
 FLOWS = "year,flow\n" + "".join(f"{1871 + i},{x}\n" for i, x in enumerate(SALES))
 STORES = "week,store,sales\n" + "".join(
@@ -61,6 +61,12 @@ def test_a_failed_series_is_an_error_and_the_rest_are_reported(run, tmp_path):
         ("'=1+[b]\\x07", "28"),
         ("South", "28"),
     ]
+
+
+def test_names_survive_an_ascii_locale(run):
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = run("detect -", FLOWS.replace("flow", "débit [b]"), env=os.environ | locale)
+    assert done.stdout.startswith("débit [b]: 1 change")
 
 
 def test_options_reach_the_method(run):

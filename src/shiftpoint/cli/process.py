@@ -31,7 +31,9 @@ def run(command: Callable[[], object]) -> int:
     try:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
+                # A pipe gets the bytes that --output would, whatever the locale.
+                encoding = stream.encoding if stream.isatty() else "utf-8"
+                stream.reconfigure(encoding=encoding, errors="backslashreplace")
         worker.start()
         while worker.is_alive():
             worker.join(POLL_SECONDS)
