@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/.installed
 	mkdir -p demo
@@ -16,6 +16,15 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The peers get an environment of their own. Choose cases with CASES="mean rbf".
+bench: .venv-peers/.installed
+	.venv-peers/bin/python -m benchmarks.speed $(CASES)
+
+.venv-peers/.installed: pyproject.toml benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --editable . --requirement benchmarks/peers.txt
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -18,7 +18,9 @@ def quantile(values: Floats, share: float) -> float:
     below = int(place)
     parted = np.partition(values, below)
     low = float(parted[below])
-    return low if place == below else low + (place - below) * (float(parted[below + 1 :].min()) - low)
+    if place == below:
+        return low
+    return low + (place - below) * (float(parted[below + 1 :].min()) - low)
 
 
 def median(values: Floats) -> float:

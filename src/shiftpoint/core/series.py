@@ -13,11 +13,15 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.columns import series_columns
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.native import as_column, as_frame, is_missing, time_index
+from shiftpoint.core.native import (
+    EXACT_INTEGERS,
+    as_cells,
+    as_column,
+    as_frame,
+    is_missing,
+    time_index,
+)
 from shiftpoint.core.times import Time, Times, as_times
-
-EXACT_INTEGERS = 2**53
-"""Beyond this a float64 cannot hold every whole number."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,21 +93,14 @@ def _split(data: Any, times: object) -> tuple[dict[str, NDArray[Any]], Times | N
     """The raw columns by name, the times, and notes on what was chosen."""
     if (frame := as_frame(data)) is not None:
         names, stamps, notes = series_columns(frame, times)
-        return {name: _cells(frame[name]) for name in names}, stamps, notes
+        return {name: as_cells(frame[name]) for name in names}, stamps, notes
     stamps = None if times is None else as_times(times)
     if (column := as_column(data)) is not None:
-        return {"" if column.name is None else str(column.name): _cells(column)}, stamps, []
+        return {"" if column.name is None else str(column.name): as_cells(column)}, stamps, []
     array = _as_array(data)
     if array.ndim == 1 or array.shape[1] == 1:
         return {"": array.ravel()}, stamps, []
     return {f"column {j}": cells for j, cells in enumerate(array.T)}, stamps, []
-
-
-def _cells(column: Any) -> NDArray[Any]:
-    if column.dtype.is_integer() and column.null_count():
-        # The library would pass through float64, which rounds huge integers.
-        return np.array(column.to_list(), dtype=object)
-    return np.asarray(column.to_numpy())
 
 
 def _as_array(data: Any) -> NDArray[Any]:

@@ -9,15 +9,16 @@ import numpy as np
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.jit import op
+from shiftpoint.core.robust import resolution
 from shiftpoint.models.cost import Cost, DirectCost, zooming
 from shiftpoint.models.fits import Fit, mean_fit
 from shiftpoint.models.scatter import Scatter, regress_in_turn, scatter_tables, scatter_work
 from shiftpoint.models.sums import (
     ROUNDING,
-    centred,
     centred_apart,
+    centred_sums,
     column_squares,
-    fine_step,
+    fine_steps,
     is_strained,
     running_counts,
     running_sums,
@@ -47,9 +48,7 @@ class Mean:
     whole_rows: ClassVar[bool] = False
 
     def segment_cost(self, values: Floats, positions: Ints) -> Cost:
-        scaled, exponent = centred(values)
-        sums, squares = running_sums(scaled), column_squares(scaled)
-        ragged = values.shape[1] > 1 and bool(np.isnan(values).any())
+        sums, squares, exponent, ragged, strained = centred_sums(values)
         return DirectCost(
             evaluate=_ragged_mean_cost if ragged else mean_cost,
             tables=(sums, running_counts(values)) if ragged else sums,
@@ -58,7 +57,7 @@ class Mean:
             offset=float(squares.sum()),
             exponent=2 * exponent,
             rounding=ROUNDING * float(squares.sum()),
-            zoom=zooming(self, values, positions) if is_strained(scaled, squares) else None,
+            zoom=zooming(self, values, positions) if strained else None,
         )
 
     def fit(self, values: Floats, positions: Ints) -> Fit:
@@ -97,9 +96,8 @@ class MeanVar:
 
 
 def _resolution(column: Floats) -> float:
-    """The smallest gap between distinct values; infinite for a constant."""
-    gaps = np.diff(np.sort(column / 2))
-    return 2 * float(gaps.min(where=gaps > 0, initial=math.inf))
+    """The smallest gap between distinct values; infinite for a constant. Halves cannot overflow."""
+    return 2 * resolution(column / 2) if column.max() > column.min() else math.inf
 
 
 def _variance_cost(values: Floats, resolutions: Floats, notes: tuple[str, ...] = ()) -> Cost:
@@ -110,7 +108,7 @@ def _variance_cost(values: Floats, resolutions: Floats, notes: tuple[str, ...] =
     steps = np.minimum(np.ldexp(resolutions, -exponents), 1.0)
     floors = np.maximum(steps**2 / 12, FLOOR_OVER_ROUNDING * ROUNDING * squares)
     floors = np.maximum(floors, np.finfo(np.float64).tiny)
-    small_variances = np.maximum(floors, [fine_step(column) ** 2 for column in scaled.T])
+    small_variances = np.maximum(floors, fine_steps(scaled) ** 2)
     tables: tuple[Floats, float] | tuple[Scatter, Floats]
     if width == 1:
         tables = running_sums(np.hstack([scaled, scaled**2])), float(floors[0])

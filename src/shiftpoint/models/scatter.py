@@ -5,7 +5,7 @@ import numpy as np
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import op
 from shiftpoint.models.cost import check_memory
-from shiftpoint.models.sums import long_running_sums
+from shiftpoint.models.sums import running_sums
 
 Scatter = tuple[Floats, Floats, Floats]
 """Running sums of the products, their remainders, and a square matrix to work in."""
@@ -24,7 +24,8 @@ def scatter_tables(columns: Floats) -> Scatter:
     )
     products = np.take(columns, left, axis=1)
     products *= np.take(columns, right, axis=1)
-    return *long_running_sums(products), np.empty((width, width))
+    remainders = np.empty((n + 1, len(left)))
+    return running_sums(products, remainders), remainders, np.empty((width, width))
 
 
 def scatter_work(width: int) -> float:

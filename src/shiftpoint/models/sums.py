@@ -1,11 +1,12 @@
 """Running sums, from which most costs of a segment follow by one subtraction."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.jit import kernel
+from shiftpoint.core.jit import kernel, op
 from shiftpoint.models.cost import NEGLIGIBLE
 
 ROUNDING = 4 * float(np.finfo(np.float64).eps)
@@ -17,6 +18,12 @@ SAMPLE = 128
 FINE_SHARE = 0.1
 """A low quantile, so that a quiet part of the series counts even if most of it is loud."""
 
+SAFE_SQUARES = 1e100
+"""Sums of squares between this and its reciprocal are far from overflow and underflow."""
+
+ROWS_AT_ONCE = 64
+"""Columns are summed one at a time, in registers, over few enough rows to stay in the cache."""
+
 
 def centred(values: Floats, *, shift: bool = True) -> tuple[Floats, int]:
     """A copy centred on each column's median and divided by 2**exponent, and that exponent.
@@ -24,7 +31,7 @@ def centred(values: Floats, *, shift: bool = True) -> tuple[Floats, int]:
     The largest magnitude comes out near 1, and missing cells become 0. Scaling by a power of two
     is exact, so ties stay ties.
     """
-    centres = np.array([_centre(column) if shift else 0.0 for column in values.T])
+    centres = _centres(values) if shift else np.zeros(values.shape[1])
     scaled = np.empty(values.shape)
     return scaled, _shift_and_scale(np.ascontiguousarray(values), centres, scaled)
 
@@ -35,18 +42,37 @@ def centred_apart(values: Floats, shifts: list[bool]) -> tuple[Floats, Ints]:
     return np.hstack([part[0] for part in parts]), np.array([part[1] for part in parts])
 
 
-def running_sums(terms: Floats) -> Floats:
-    """Row t holds the sums of `terms[:t]`, rounded only once."""
-    sums = np.empty((len(terms) + 1, terms.shape[1]))
-    _accumulate(np.ascontiguousarray(terms), sums, sums[:0])
+class CentredSums(NamedTuple):
+    """The running sums and the squares of centred columns, divided by 2**exponent."""
+
+    sums: Floats
+    squares: Floats
+    exponent: int
+    has_gaps: bool
+    strained: bool
+
+
+def centred_sums(values: Floats) -> CentredSums:
+    """In a common unit this takes one pass over the values, and no copy of them."""
+    n, width = values.shape
+    sums, squares, exponent = np.empty((n + 1, width)), np.empty(width), 0
+    values = np.ascontiguousarray(values)
+    missing = _accumulate(values, _centres(values), sums, sums[:0], squares)
+    if not 1 / SAFE_SQUARES < squares.max() < SAFE_SQUARES:
+        values, exponent = centred(values)
+        _accumulate(values, np.zeros_like(squares), sums, sums[:0], squares)
+    return CentredSums(sums, squares, exponent, missing > 0, is_strained(values, squares))
+
+
+def running_sums(terms: Floats, remainders: Floats | None = None) -> Floats:
+    """Row t holds the sums of `terms[:t]`, with a rounding that does not build up along t.
+
+    Given room for them, `remainders` gets what rounding took, so small terms outlive a huge one.
+    """
+    sums, zeros = np.empty((len(terms) + 1, terms.shape[1])), np.zeros(terms.shape[1])
+    room = sums[:0] if remainders is None else remainders
+    _accumulate(np.ascontiguousarray(terms), zeros, sums, room, zeros.copy())
     return sums
-
-
-def long_running_sums(terms: Floats) -> tuple[Floats, Floats]:
-    """Running sums and what rounding took from them, so that small terms outlive a huge one."""
-    sums, remainders = np.empty((2, len(terms) + 1, terms.shape[1]))
-    _accumulate(np.ascontiguousarray(terms), sums, remainders)
-    return sums, remainders
 
 
 def running_counts(values: Floats) -> Floats:
@@ -60,28 +86,35 @@ def column_squares(values: Floats) -> Floats:
     return squares
 
 
-def fine_step(column: Floats) -> float:
-    """A small difference between unequal neighbours: the detail that sums have to keep."""
-    stride = len(column) // SAMPLE + 1
-    steps = np.abs(column[1::stride] - column[:-1:stride])
-    if 2 * np.count_nonzero(steps) < len(steps):
-        steps = np.abs(np.diff(column))
-    steps = np.sort(steps[steps > 0])
-    return float(steps[int(FINE_SHARE * len(steps))]) if len(steps) else math.inf
+def fine_steps(values: Floats) -> Floats:
+    """For each column, a small difference between unequal neighbours: the detail to be kept."""
+    stride = len(values) // SAMPLE + 1
+    steps = np.abs(values[1::stride] - values[:-1:stride])
+    if len(steps) and (steps > 0).all():
+        return np.asarray(np.sort(steps, axis=0)[int(FINE_SHARE * len(steps))])
+    return np.array([_fine_step(column) for column in values.T])
 
 
-def is_strained(scaled: Floats, squares: Floats) -> bool:
+def is_strained(values: Floats, squares: Floats) -> bool:
     """Whether the rounding of a column's `squares` comes near the detail of its values."""
-    steps = np.array([fine_step(column) for column in scaled.T])
-    return bool((ROUNDING * squares > NEGLIGIBLE * steps**2).any())
+    return bool((ROUNDING * squares > NEGLIGIBLE * fine_steps(values) ** 2).any())
 
 
-def _centre(column: Floats) -> float:
-    sample = np.sort(column[:: len(column) // SAMPLE + 1])
-    if math.isnan(sample[-1]):
-        observed = column[~np.isnan(column)]
-        return _centre(observed) if len(observed) else 0.0
-    return float(sample[len(sample) // 2])
+def _fine_step(column: Floats) -> float:
+    """With ties or gaps the steps may be too rare to sample."""
+    steps = np.abs(np.diff(column[~np.isnan(column)]))
+    steps = steps[steps > 0]
+    rank = int(FINE_SHARE * len(steps))
+    return float(np.partition(steps, rank)[rank]) if len(steps) else math.inf
+
+
+def _centres(values: Floats) -> Floats:
+    sample = np.sort(values[:: len(values) // SAMPLE + 1], axis=0)
+    centres: Floats = sample[len(sample) // 2]
+    for column in np.flatnonzero(np.isnan(sample[-1])):
+        observed = values[~np.isnan(values[:, column]), column, None]
+        centres[column] = _centres(observed)[0] if len(observed) else 0.0
+    return centres
 
 
 @kernel
@@ -103,25 +136,38 @@ def _shift_and_scale(values: Floats, centres: Floats, scaled: Floats) -> int:
 
 
 @kernel
-def _accumulate(terms: Floats, sums: Floats, remainders: Floats) -> None:
-    """Compensated summation. With no room for `remainders` they are added to the sums."""
-    width = terms.shape[1]
-    # Some rows of one column at a time: the sums stay in registers and the rows in the cache.
-    rows_at_once = 256
-    totals, errors = np.zeros(width), np.zeros(width)
-    sums[0] = 0.0
-    remainders[:1] = 0.0
-    for first in range(0, len(terms), rows_at_once):
-        for column in range(width):
-            total, error = totals[column], errors[column]
-            for row in range(first, min(first + rows_at_once, len(terms))):
-                term = terms[row, column]
-                rounded = total + term
-                absorbed = rounded - total
-                error += (total - (rounded - absorbed)) + (term - absorbed)
-                total = rounded
+def _accumulate(
+    values: Floats, centres: Floats, sums: Floats, remainders: Floats, squares: Floats
+) -> int:
+    """Compensated sums of the centred values. It skips missing ones, and returns their number."""
+    totals, errors, missing = np.zeros(len(centres)), np.zeros(len(centres)), 0
+    sums[0], remainders[:1], squares[:] = 0.0, 0.0, 0.0
+    for first in range(0, len(values), ROWS_AT_ONCE):
+        rows, ends = values[first : first + ROWS_AT_ONCE], slice(first + 1, None)
+        row_sums, row_remainders = sums[ends], remainders[ends]
+        for column in range(len(centres)):
+            total, error, square, centre = totals[column], errors[column], 0.0, centres[column]
+            for row in range(len(rows)):
+                term = rows[row, column] - centre
+                if math.isnan(term):
+                    term, missing = 0.0, missing + 1
+                square += term * term
                 if len(remainders):
-                    sums[row + 1, column], remainders[row + 1, column] = total, error
+                    total, lost = _add_exactly(total, term)
+                    error += lost
+                    row_sums[row, column], row_remainders[row, column] = total, error
                 else:
-                    sums[row + 1, column] = total + error
-            totals[column], errors[column] = total, error
+                    # A few terms make a small sum, which loses little until it joins the total.
+                    error += term
+                    row_sums[row, column] = total + error
+            totals[column], errors[column] = _add_exactly(total, error)
+            squares[column] += square
+    return missing
+
+
+@op
+def _add_exactly(first: float, second: float) -> tuple[float, float]:
+    """The rounded sum, and what the rounding lost."""
+    total = first + second
+    absorbed = total - first
+    return total, (first - (total - absorbed)) + (second - absorbed)

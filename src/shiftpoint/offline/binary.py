@@ -81,13 +81,14 @@ def _split_greedily(whole: Cost, min_size: int, penalty: float, count: int | Non
         return _Span(-fall, origin + start, origin, start, stop, split, cost)
 
     def halves(span: _Span) -> Iterator[_Span]:
-        for start, stop in (span.start, span.split.index), (span.split.index, span.stop):
+        for start, stop in (span.start, span.split.row), (span.split.row, span.stop):
             if span.cost.zoom is None:
                 yield span_of(span.cost, span.origin, start, stop)
             else:
                 yield span_of(span.cost.zoom(start, stop), span.origin + start, 0, stop - start)
 
-    pending, settled, settled_rows = [span_of(whole, 0, 0, whole.n)], [], 0
+    pending, settled_rows = [span_of(whole, 0, 0, whole.n)], 0
+    settled: list[_Span] = []
     while pending and (count is None or len(pending) + len(settled) <= count):
         span = heapq.heappop(pending)
         least = max(rescale(penalty, -span.cost.exponent), span.cost.rounding)

@@ -37,7 +37,7 @@ class Problem:
 
     def settings(self, **options: object) -> Settings:
         model = self.model
-        names = [each.name for each in fields(model)] if is_dataclass(model) else []
+        names: list[str] = [each.name for each in fields(model)] if is_dataclass(model) else []
         own = {name: getattr(model, name) for name in names if not callable(getattr(model, name))}
         return Settings(**{"model": model.name, **own, "min_size": self.min_size, **options})
 
@@ -56,7 +56,7 @@ class Problem:
 
     def unsplit(self, **options: object) -> Segmentation:
         """The result for fewer rows than one segment needs, which have no cost."""
-        return self.result(np.empty(0, np.int64), math.nan, **options)
+        return self.result(np.empty(0, np.int64), math.nan, (), **options)
 
 
 def pose(data: object, model: object, min_size: object, times: object) -> Problem:

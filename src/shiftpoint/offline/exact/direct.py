@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.jit import generic
+from shiftpoint.core.jit import generic, op
 from shiftpoint.core.progress import chunks, resume
 from shiftpoint.models.cost import DirectCost, Evaluate
 from shiftpoint.offline.exact.trail import Links, Trail
@@ -82,7 +82,7 @@ def _block_search(evaluate: Evaluate) -> Callable[..., int]:
         budget: int,
     ) -> int:
         """Settle the stops from `first` on until the budget is spent, and return the next one."""
-        from_checkpoint = np.empty(BLOCK)
+        from_checkpoint, openings_needed = np.empty(BLOCK), np.empty(BLOCK)
 
         def offer(start: int, first: int, last: int) -> bool:
             """Try one start at the stops `first:last`, and tell whether it won any."""
@@ -95,9 +95,15 @@ def _block_search(evaluate: Evaluate) -> Callable[..., int]:
             return won
 
         def offer_from(oldest: int, first: int, last: int) -> None:
-            # In order, because a start inside the block opens with the best of those before it.
+            """Try the starts in order, as each opens with the best of those before it."""
+            # A segment costs at least what its rows cost one by one, which rules out most.
+            if lag == 1:
+                needed = -math.inf
+                for start in range(last - 2, oldest - 1, -1):
+                    needed = max(needed, best[start + 1]) - evaluate(tables, start, start + 1)
+                    openings_needed[start - oldest] = needed
             for start in range(oldest, last - min_size):
-                if opening[start] < math.inf:
+                if opening[start] < (math.inf if lag > 1 else openings_needed[start - oldest]):
                     offer(start, first, last)
 
         def allowance(first: int, last: int) -> float:
@@ -118,41 +124,57 @@ def _block_search(evaluate: Evaluate) -> Callable[..., int]:
             value: float = nodes[slot]
             return value
 
+        def all_lose(end: int, checkpoint: int, allowed: float) -> bool:
+            """Whether no start before `end` can win, going by the best value just after it."""
+            stop = end - 1 + max(lag, min_size)
+            if stop + lag > checkpoint or best[stop] == math.inf:
+                return False
+            return bool(best[stop] + evaluate(tables, stop, checkpoint) >= allowed)
+
+        def offer_older(recent: int, incumbent: int, first: int, last: int) -> tuple[bool, int]:
+            """Walk back through the tree. Tell whether any start won, and the steps taken."""
+            checkpoint, end, steps = first - lag, min(recent, last - min_size), 0
+            for stop in range(first, last):
+                from_checkpoint[stop - first] = evaluate(tables, checkpoint, stop)
+            allowed, won = allowance(first, last), False
+            while end > 0 and not (end <= incumbent and all_lose(end, checkpoint, allowed)):
+                # Take the largest node that ends here, then its last child, until one clears.
+                # A node that holds the incumbent would not.
+                room, level = end - incumbent - 1 if end > incumbent else end, 0
+                while end + lag <= recent and _is_node(level + 1, end, room):
+                    level += 1
+                if level > 0:
+                    since = evaluate(tables, end - 1 + lag, checkpoint)
+                    while level > 0 and node_value(level, end) + since < allowed:
+                        level -= 1
+                end -= 1 << FAN_BITS * level
+                steps += 1
+                if level == 0 and end != incumbent:
+                    hopeful = opening[end] + evaluate(tables, end, checkpoint) < allowed
+                    if hopeful and offer(end, first, last):
+                        allowed, won = allowance(first, last), True
+            return won, steps
+
         while first < len(best) and budget > 0:
             last = min(first + BLOCK, len(best))
-            checkpoint = first - lag
-            recent = max(checkpoint - lag + 1, 0)
+            recent, incumbent = max(first - 2 * lag + 1, 0), int(links[first - 1])
             # The last winner and the recent starts mostly win, which makes the allowance tight.
-            incumbent = int(links[first - 1])
             if incumbent < recent:
                 offer(incumbent, first, last)
             offer_from(recent, first, last)
             budget -= BLOCK * (last - recent)
-
-            end = min(recent, last - min_size)
-            if end > 0:
-                for stop in range(first, last):
-                    from_checkpoint[stop - first] = evaluate(tables, checkpoint, stop)
-                allowed, upset = allowance(first, last), False
-                while end > 0:
-                    # Take the largest node that ends here, then its last child, until one clears.
-                    level = 0
-                    while end + lag <= recent and end & ((1 << FAN_BITS * (level + 1)) - 1) == 0:
-                        level += 1
-                    if level > 0:
-                        since = evaluate(tables, end - 1 + lag, checkpoint)
-                        while level > 0 and node_value(level, end) + since < allowed:
-                            level -= 1
-                    end -= 1 << FAN_BITS * level
-                    budget -= BLOCK
-                    if level > 0 or end == incumbent:
-                        continue
-                    hopeful = opening[end] + evaluate(tables, end, checkpoint) < allowed
-                    if hopeful and offer(end, first, last):
-                        allowed, upset = allowance(first, last), True
-                if upset:
+            if min(recent, last - min_size) > 0:
+                won, steps = offer_older(recent, incumbent, first, last)
+                budget -= BLOCK * steps
+                if won:
                     offer_from(first, first, last)
             first = last
         return first
 
     return block_search
+
+
+@op
+def _is_node(level: int, end: int, room: int) -> bool:
+    size = 1 << FAN_BITS * level
+    return end & (size - 1) == 0 and size <= room

@@ -80,13 +80,16 @@ def _advance(
             if values[k] <= allowance and k != incumbent:
                 _offer(block, first, best, winners, starts[k], start_sums[k], openings[k])
 
-        # A start inside the block pays the penalty, so it needs the others to lose that much.
+        # A start inside the block pays the penalty, so it needs the best value, with the squares
+        # put back, to rise by that much after it. Each later start has less of a rise left.
         squares = 0.0
         for k in range(width - 1):
             squares += (block[k + 1] - block[k]) ** 2
-        if best[width - 1] - best[0] + squares > penalty:
-            for k in range(width - 1):
-                _offer(block, first, best, winners, float(first + k), block[k], best[k] + penalty)
+        for k in range(width - 1):
+            if best[width - 1] - best[k] + squares <= penalty:
+                break
+            _offer(block, first, best, winners, float(first + k), block[k], best[k] + penalty)
+            squares -= (block[k + 1] - block[k]) ** 2
 
         new_links = links[first:]
         new_starts, new_sums, new_openings = starts[count:], start_sums[count:], openings[count:]

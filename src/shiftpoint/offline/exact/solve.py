@@ -22,7 +22,7 @@ MOST_UNPRUNED_WORK = 1e11
 class Split(NamedTuple):
     """The best single change in some rows, how far it lowers their cost, and their cost before."""
 
-    index: int
+    row: int
     fall: float
     whole: float
 
