@@ -28,7 +28,6 @@ def power(signal, runs, **options):
     for _ in range(runs):
         values, truth = signal(rng)
         found = shiftpoint.detect(values, **options).indices
-        # The true changes are at least 2 * MARGIN apart, but for ties no prediction matches two.
         unused = set(found.tolist())
         for change in truth:
             near = [index for index in unused if abs(index - change) <= MARGIN]

@@ -20,6 +20,9 @@ CRITICAL_BASE, CRITICAL_SCALE, CRITICAL_CAP = 0.4, 45.0, 7.5
 WORTHWHILE = 1.0
 """Searching again stops once it gains less margin than this."""
 
+MANY = 32
+"""More changes take so many rounds to prune that it pays to leave hopeless backgrounds out first."""
+
 HALF_MEMORY = Background(memory=1.0, phi=0.5)
 """Without a search under this background, steps in correlated noise are often missed."""
 
@@ -37,25 +40,28 @@ def decide(model: Model, alpha: float) -> Decision:
     n = len(model)
     with portion(0.0, 0.8):
         fit = best_fit(model)
-    margin = fit.margin
-    while True:
-        with portion(0.8, 0.8):
-            margins = fit.margins()
-            failing = pvalues(margins, n) > alpha
-            if not failing.any():
-                break
-            # Of two neighbours that stand in for each other, only the weaker goes.
-            padded = np.concatenate(([np.inf], margins, [np.inf]))
-            kept = fit.changes[~(failing & (margins < padded[:-2]) & (margins <= padded[2:]))]
-            if not len(kept):
-                margin = float(margins.max())
-                break
-            fit = model.fit(kept)
-            margin = max(margin, fit.margin)
+    with portion(0.8, 0.8):
+        if len(fit.changes) > MANY and pvalues(fit.margins, n).max() > alpha:
+            fit = model.fit(_prune(fit.narrowed(), alpha)[0].changes)
+        fit, margin = _prune(fit, alpha)
     pvalue = float(pvalues(np.array(margin), n))
     if pvalue > alpha:
         return Decision(Fit(model, fit.bounds[[0, -1]], model.unchanged), np.empty(0), pvalue)
-    return Decision(fit, pvalues(margins, n), pvalue)
+    return Decision(fit, pvalues(fit.margins, n), pvalue)
+
+
+def _prune(fit: Fit, alpha: float) -> tuple[Fit, float]:
+    """The changes that pass and the series' margin, or else the last to fail and its margin."""
+    margin = fit.margin
+    while (failing := pvalues(fit.margins, len(fit.model)) > alpha).any():
+        # Of two neighbours that stand in for each other, only the weaker goes.
+        margins, padded = fit.margins, np.concatenate(([np.inf], fit.margins, [np.inf]))
+        kept = fit.changes[~(failing & (margins < padded[:-2]) & (margins <= padded[2:]))]
+        if not len(kept):
+            return fit, fit.margin
+        fit = fit.model.fit(kept)
+        margin = max(margin, fit.margin)
+    return fit, margin
 
 
 def pvalues(margins: Floats, n: int) -> Floats:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.offline.default.backgrounds import Background, Backgrounds
 from shiftpoint.offline.default.column import TINY, Column
-from shiftpoint.offline.default.sweep import Pieces, backward, blocks, forward
+from shiftpoint.offline.default.sweep import BLOCK, Pieces, backward, blocks, forward
 
 KINK = 0.25
 """The prior probability that two lines meet at a change, so that only the slope changes."""
@@ -55,7 +55,7 @@ class Evidence:
         """The score of the mixture if each change in turn were taken away."""
         kinks = self.kinks.sum(axis=0, dtype=np.float64)
         scores: list[Floats] = []
-        for bounds in blocks(self.bounds):
+        for number, bounds in enumerate(blocks(self.bounds)):
             # Two sweeps that restart at every other bound see each segment and each pair.
             odd = np.arange(len(bounds) - 1) % 2 == 1
             one, other = (
@@ -65,8 +65,7 @@ class Evidence:
             single = np.where(odd[:, None], other, one)
             paired = np.where(odd[:, None], one, other)[:, 1:]
             sums = self.sums[:, None] + paired - single[:, :-1] - single[:, 1:]
-            done = sum(map(len, scores))
-            own = self.kinks[done : done + len(bounds) - 2]
+            own = self.kinks[number * BLOCK : (number + 1) * BLOCK]
             scores.append(mixture(self._scores(sums, kinks - own)))
         return np.concatenate(scores)
 

@@ -16,6 +16,9 @@ from shiftpoint.offline.default.prior import MIN_SIZE, count_score, length_score
 
 NO_CHANGES = np.empty(0, dtype=np.int64)
 
+HOPELESS = 100.0
+"""A background this far behind the best is 1e22 times less probable."""
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -97,6 +100,7 @@ class Fit:
         """The model's overlap among the columns that take part."""
         return min(self.model.overlap, len(self.taking_part))
 
+    @cached_property
     def margins(self) -> Floats:
         """The margin of each change, given all the others."""
         n, count = len(self.model), len(self.changes)
@@ -108,6 +112,14 @@ class Fit:
         prior = length_scores(lengths[:-1] + lengths[1:]) - apart[:-1] - apart[1:]
         prior += count_score(n, count - 1) - count_score(n, count)
         return self.model.data_score(without) - self._data_score + prior
+
+    def narrowed(self) -> "Fit":
+        """The fit under only the backgrounds that suit a column with these changes or with none."""
+        everything = (*self.evidence, *self.model.unchanged)
+        kept = np.any([each.scores < each.scores.min() + HOPELESS for each in everything], axis=0)
+        rivals = self.model.rivals
+        few = Backgrounds(tuple(compress(rivals.rows, kept)), tuple(compress(rivals.weights, kept)))
+        return Model(self.model.columns, few).fit(self.changes)
 
     @cached_property
     def _scores(self) -> Floats:

@@ -42,7 +42,7 @@ LARGE = 1e100
 class Pieces(NamedTuple):
     """What the filters know at the end of each piece, as arrays of pieces by backgrounds.
 
-    `sums` stacks four: the squared surprises, the log determinant, the Student log-sum, and the
+    `sums` stacks five: the squared surprises, the log determinant, the Student log-sum, and the
     numbers of levels and of slopes fitted. Variances are infinite where too little was observed.
     """
 
