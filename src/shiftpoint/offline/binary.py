@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shiftpoint.core import text
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.progress import Progress, checkpoint, portion, reporting
 from shiftpoint.models.cost import Cost
@@ -64,10 +65,15 @@ def binary_segmentation(
             return problem.unsplit(**aim)
         spans = _split_greedily(problem.cost, problem.min_size, price, count)
         changes = np.array(sorted(span.origin + span.start for span in spans)[1:], dtype=np.int64)
+        if any(span.split.whole == math.inf for span in spans):
+            raise InputError(
+                "one split at a time does not reach a finite cost; use segment, or check which "
+                "segments the cost forbids"
+            )
         if count is not None and len(changes) < count:
             raise InputError(
-                f"after {len(changes):,} changes no segment has room for another with "
-                f"min_size={problem.min_size}; lower n_changes or min_size, or use segment"
+                f"after {text.count(len(changes), 'change')} no segment has room for another "
+                f"with min_size={problem.min_size}; lower n_changes or min_size, or use segment"
             )
         notes = ["binary segmentation is greedy; segment finds the best changes"]
         return problem.result(changes, _total(spans), notes, **aim)

@@ -143,8 +143,8 @@ def penalty_path(
             steps = [PathStep(penalty_low=low, penalty_high=high, changes=problem.unsplit())]
             return PenaltyPath(steps=tuple(steps), notes=problem.notes, settings=problem.settings())
         # All steps share their cuts, so the path reaches no higher than the cuts are known to hold.
-        cut_at = high if math.isfinite(high) else low
-        pieces = cut_where_strained(problem.cost, problem.min_size, penalty=cut_at)
+        ends = low, high if math.isfinite(high) else low
+        pieces = cut_where_strained(problem.cost, problem.min_size, penalties=ends, most_cuts=most)
         high = min(high, pieces.cut_penalty)
         answers = _walk(pieces, low, high, most)
     ties = [rescale(pieces.tie(*pair), pieces.exponent) for pair in pairwise(answers)]

@@ -70,7 +70,7 @@ def segment(
         if problem.cost.n < problem.min_size:
             return problem.unsplit(**aim)
         if count is None:
-            pieces = cut_where_strained(problem.cost, problem.min_size, penalty=price)
+            pieces = cut_where_strained(problem.cost, problem.min_size, penalties=(price, price))
             answer = pieces.solve(price)
         else:
             pieces = cut_where_strained(problem.cost, problem.min_size, most_cuts=count)

@@ -19,13 +19,16 @@ from shiftpoint.core.arrays import Ints
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.progress import portion
 from shiftpoint.models.cost import NEGLIGIBLE, Cost
-from shiftpoint.offline.exact.solve import by_penalty
+from shiftpoint.offline.exact.solve import by_count, by_penalty
 from shiftpoint.offline.exact.trail import Solution
 
 Outcome = TypeVar("Outcome")
 
 PROHIBITIVE = 1e300
 """A penalty that no change can pay, and that can still be added to itself."""
+
+MOST_CUTS_AT_ONCE = 32
+"""Each piece takes time to set up, and a few cuts often end the strain."""
 
 
 def rescale(value: float, exponent: int) -> float:
@@ -43,7 +46,11 @@ class Piece(NamedTuple):
     def solve(self, penalty: float, exponent: int, min_size: int) -> Solution:
         """The best changes within the piece for a penalty of `penalty * 2**exponent`."""
         own_penalty = min(rescale(penalty, exponent - self.cost.exponent), PROHIBITIVE)
-        return by_penalty(self.cost, own_penalty, min_size)
+        solution = by_penalty(self.cost, own_penalty, min_size)
+        if own_penalty == PROHIBITIVE and len(solution.changes):
+            # Infinite costs force these changes, and the penalty has drowned the finite ones.
+            return by_count(self.cost, len(solution.changes), min_size)[-1]
+        return solution
 
 
 class Answer(NamedTuple):
@@ -134,26 +141,50 @@ class Pieces:
 
 
 def cut_where_strained(
-    cost: Cost, min_size: int, *, penalty: float = 0.0, most_cuts: float = math.inf
+    cost: Cost,
+    min_size: int,
+    *,
+    penalties: tuple[float, float] = (0.0, 0.0),
+    most_cuts: float = math.inf,
 ) -> Pieces:
-    """Cut strained pieces at their changes for `penalty`, or the least one that they can resolve.
+    """Cut strained pieces at changes that hold for the penalties from the first to the second.
 
     A piece stays whole if its cuts would bring the number above `most_cuts`.
     """
     pending, pieces, cut_penalty = [Piece(0, cost)], [], math.inf
     while pending:
         piece = pending.pop()
-        zoom, exponent = piece.cost.zoom, piece.cost.exponent
+        zoom = piece.cost.zoom
         if zoom is None or piece.cost.n < 2 * min_size:
             pieces.append(piece)
             continue
-        coarse = max(rescale(penalty, -exponent), piece.cost.rounding / NEGLIGIBLE)
         with portion(0.0, 0.0):
-            cuts = piece.solve(coarse, exponent, min_size).changes.tolist()
+            cuts, penalty = _firm_changes(piece, min_size, *penalties)
         if not cuts or len(pieces) + len(pending) + len(cuts) > most_cuts:
             pieces.append(piece)
             continue
-        cut_penalty = min(cut_penalty, rescale(coarse, exponent))
+        cut_penalty = min(cut_penalty, penalty)
+        cuts = cuts[:: math.ceil(len(cuts) / MOST_CUTS_AT_ONCE)]
         spans = reversed(list(pairwise([0, *cuts, piece.cost.n])))
         pending += [Piece(piece.start + start, zoom(start, stop)) for start, stop in spans]
     return Pieces(pieces, min_size, cut_penalty)
+
+
+def _firm_changes(piece: Piece, min_size: int, low: float, high: float) -> tuple[list[int], float]:
+    """Changes to cut at, and a penalty of at least `high` for which they are the best."""
+    exponent = piece.cost.exponent
+
+    def changes_at(penalty: float) -> list[int]:
+        changes: list[int] = piece.solve(penalty, exponent, min_size).changes.tolist()
+        return changes
+
+    resolved = max(rescale(high, -exponent), piece.cost.rounding / NEGLIGIBLE)
+    changes = fewer = changes_at(resolved)
+    # An ordinary change can move at a lower penalty. Those that outlast a vast rise of it do not.
+    penalty = resolved
+    while fewer and resolved > rescale(low, -exponent):
+        penalty /= NEGLIGIBLE
+        more, fewer = fewer, changes_at(penalty)
+        if fewer == more:
+            return fewer, rescale(penalty, exponent)
+    return changes, rescale(resolved, exponent)
