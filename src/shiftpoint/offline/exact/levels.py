@@ -26,6 +26,9 @@ FIRST_CAPACITY = 1024
 # The rows of the table of candidates. VALUE is at the last settled stop.
 START, SUM, OPENING, VALUE, MARGIN = range(5)
 
+# Where each row of the block begins. In one flat array the compiler sees that they do not overlap.
+STOP, STOP_SUM, BEST, WINNER, BOUND = range(0, 5 * BLOCK, BLOCK)
+
 
 def search_levels(sums: Floats, penalty: float) -> Solution:
     """The best changes, from the running sums of the column."""
@@ -59,78 +62,69 @@ def _advance(
     count = counter[0]
     starts, start_sums = candidates[START], candidates[SUM]
     openings, values, margins = candidates[OPENING], candidates[VALUE], candidates[MARGIN]
-    best, winners = np.empty(BLOCK), np.empty(BLOCK)
+    block = np.zeros(BOUND + BLOCK)
     while first < len(sums) and budget > 0 and count + BLOCK <= len(starts):
-        block = sums[first : first + BLOCK]
-        width = len(block)
-        best[:] = math.inf
+        block_sums = sums[first : first + BLOCK]
+        width, first_stop = len(block_sums), float(first)
+        for k in range(width):
+            block[STOP + k], block[STOP_SUM + k] = first_stop + np.int32(k), block_sums[k]
+            block[BEST + k] = math.inf
 
         incumbent = np.searchsorted(starts[:count], float(links[first - 1]))
-        _offer(
-            block,
-            first,
-            best,
-            winners,
-            starts[incumbent],
-            start_sums[incumbent],
-            openings[incumbent],
-        )
-        allowance = _allowance(block, sums[first - 1], best, margins)
+        _offer(block, starts[incumbent], start_sums[incumbent], openings[incumbent])
+        allowance = _allowance(block, width, first_stop - 1, sums[first - 1])
         for k in range(count):
             if values[k] <= allowance and k != incumbent:
-                _offer(block, first, best, winners, starts[k], start_sums[k], openings[k])
+                _offer(block, starts[k], start_sums[k], openings[k])
 
         # A start inside the block pays the penalty, so it needs the best value, with the squares
         # put back, to rise by that much after it. Each later start has less of a rise left.
         squares = 0.0
         for k in range(width - 1):
-            squares += (block[k + 1] - block[k]) ** 2
+            squares += (block_sums[k + 1] - block_sums[k]) ** 2
         for k in range(width - 1):
-            if best[width - 1] - best[k] + squares <= penalty:
+            if block[BEST + width - 1] - block[BEST + k] + squares <= penalty:
                 break
-            _offer(block, first, best, winners, float(first + k), block[k], best[k] + penalty)
-            squares -= (block[k + 1] - block[k]) ** 2
+            _offer(block, block[STOP + k], block_sums[k], block[BEST + k] + penalty)
+            squares -= (block_sums[k + 1] - block_sums[k]) ** 2
 
         new_links = links[first:]
         new_starts, new_sums, new_openings = starts[count:], start_sums[count:], openings[count:]
         for k in range(width):
-            new_links[k] = winners[k]
-            new_starts[k], new_sums[k], new_openings[k] = first + k, block[k], best[k] + penalty
+            new_links[k] = block[WINNER + k]
+            new_starts[k], new_sums[k] = block[STOP + k], block[STOP_SUM + k]
+            new_openings[k] = block[BEST + k] + penalty
         count += width
         budget -= count
         first += width
-        count = _prune(starts, start_sums, openings, values, margins, count, winners[width - 1])
+        winner = block[WINNER + width - 1]
+        count = _prune(starts, start_sums, openings, values, margins, count, winner)
     counter[0] = count
     return first
 
 
 @op
-def _offer(
-    block: Floats,
-    first: int,
-    best: Floats,
-    winners: Floats,
-    start: float,
-    start_sum: float,
-    opening: float,
-) -> None:
+def _offer(block: Floats, start: float, start_sum: float, opening: float) -> None:
     """Try one start at every later stop of the block."""
-    for k in range(len(block)):
-        length = first + k - start
-        value = opening - (block[k] - start_sum) ** 2 / length
-        wins = (length > 0) & ((value < best[k]) | ((value == best[k]) & (start < winners[k])))
-        best[k] = value if wins else best[k]
-        winners[k] = start if wins else winners[k]
+    for k in range(BLOCK):
+        length, best, winner = block[STOP + k] - start, block[BEST + k], block[WINNER + k]
+        value = opening - (block[STOP_SUM + k] - start_sum) ** 2 / length
+        value = value if length > 0 else math.inf
+        wins = (value < best) | ((value == best) & (start < winner))
+        # Without the additions these compile to masked stores, which are slow.
+        block[BEST + k] = min(best, value) + 0.0
+        block[WINNER + k] = winner + (start - winner if wins else 0.0)
 
 
 @op
-def _allowance(block: Floats, sum_before: float, best: Floats, scratch: Floats) -> float:
+def _allowance(block: Floats, width: int, before: float, sum_before: float) -> float:
     """A start whose value before the block is above this wins nowhere in it."""
-    for k in range(len(block)):
-        scratch[k] = best[k] + (block[k] - sum_before) ** 2 / (k + 1)
+    for k in range(BLOCK):
+        explained = (block[STOP_SUM + k] - sum_before) ** 2 / (block[STOP + k] - before)
+        block[BOUND + k] = block[BEST + k] + explained
     most = -math.inf
-    for k in range(len(block)):
-        most = max(most, scratch[k])
+    for k in range(width):
+        most = max(most, block[BOUND + k])
     return most
 
 
