@@ -14,6 +14,7 @@ from shiftpoint.core import progress
 from shiftpoint.models import COST_MODELS, Mean, Rbf
 from shiftpoint.offline import binary_segmentation, penalty_path, segment
 from shiftpoint.offline.exact import levels
+from shiftpoint.offline.exact.solve import by_count
 from tests.models.slow_costs import least_by_count, slow_cost, total
 from tests.offline.slow_searches import (
     STYLES,
@@ -115,6 +116,34 @@ def test_the_search_is_exact_beside_many_huge_values():
     values[::19] = 1e12
     result = segment(values, penalty=8)
     assert result.cost + 8 * len(result) == close_to(least_objective(mean_costs(values), 2000, 8))
+
+
+@settings(max_examples=40)
+@given(style=st.sampled_from(STYLES), seed=SEEDS, n=st.integers(20, 300))
+def test_every_layer_of_the_mean_is_exact(style, seed, n):
+    data = generate("mean", style, seed, n)
+    places, _, table = cost_table("mean", data)
+    cost = Mean().segment_cost(data[places], places)
+    for count, solution in enumerate(by_count(cost, 8, 1)):
+        found = total(lambda start, stop: table[stop, start], solution.changes, cost.n)
+        assert (len(solution.changes), found) == (
+            count,
+            close_to(least_with_count(table, count, 1)),
+        )
+
+
+@pytest.mark.parametrize("min_size", [1, 2])
+@pytest.mark.parametrize("heights", [[0], [0.1, 7.3, 0]])
+def test_constant_stretches_take_no_more_work_than_noise(heights, min_size, monkeypatch):
+    def chunks_of_work(values):
+        shares = []
+        segment(values, penalty=20, min_size=min_size, progress=shares.append)
+        return len(shares)
+
+    monkeypatch.setattr(progress, "WORK_PER_CHUNK", 10_000)
+    flat = np.repeat(heights, 20_000)
+    noise = np.random.default_rng(0).standard_normal(len(flat))
+    assert chunks_of_work(flat) <= 2 * chunks_of_work(flat + noise)
 
 
 def test_the_table_of_candidates_grows(monkeypatch):

@@ -15,7 +15,7 @@ import numpy as np
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.jit import kernel, op
 from shiftpoint.core.progress import resume
-from shiftpoint.offline.exact.trail import Links, Solution, follow
+from shiftpoint.offline.exact.trail import Links, Solution, Trail, follow
 
 BLOCK = 32
 """Longer blocks prune less often, but more often have to try the starts inside them."""
@@ -32,25 +32,41 @@ STOP, STOP_SUM, BEST, WINNER, BOUND = range(0, 5 * BLOCK, BLOCK)
 
 def search_levels(sums: Floats, penalty: float) -> Solution:
     """The best changes, from the running sums of the column."""
-    links = np.zeros(len(sums), np.uint32)
-    candidates, count = np.zeros((MARGIN + 1, FIRST_CAPACITY)), np.ones(1, np.int64)
-
-    def advance(position: int, budget: int) -> int:
-        nonlocal candidates
-        if count[0] + BLOCK > candidates.shape[1]:
-            candidates = np.hstack([candidates, np.empty_like(candidates)])
-        return _advance(sums, links, candidates, count, penalty, position, budget)
-
-    resume(advance, len(sums), start=1)
+    links, unused = np.zeros(len(sums), np.uint32), np.empty(0)
+    _run(sums, unused, unused, links, penalty, 0)
     changes = follow(links)
     bounds = np.concatenate(([0], changes, [len(sums) - 1]))
     totals, lengths = sums[bounds[1:]] - sums[bounds[:-1]], bounds[1:] - bounds[:-1]
     return Solution(changes, -float((totals * totals / lengths).sum()))
 
 
+def search_level_layer(sums: Floats, trail: Trail, first_start: int) -> None:
+    """Fill in one layer of a fixed number of changes. Openings are finite from `first_start` on."""
+    _run(sums, trail.opening, trail.best, trail.links, 0.0, first_start)
+
+
+def _run(
+    sums: Floats, given: Floats, best: Floats, links: Links, penalty: float, first_start: int
+) -> None:
+    """A layer has `given` openings and fills in `best`. A penalised search saves their memory."""
+    candidates, count = np.zeros((MARGIN + 1, FIRST_CAPACITY)), np.ones(1, np.int64)
+    if len(given):
+        candidates[:VALUE, 0] = first_start, sums[first_start], given[first_start]
+
+    def advance(position: int, budget: int) -> int:
+        nonlocal candidates
+        if count[0] + BLOCK > candidates.shape[1]:
+            candidates = np.hstack([candidates, np.empty_like(candidates)])
+        return _advance(sums, given, best, links, candidates, count, penalty, position, budget)
+
+    resume(advance, len(sums), start=first_start + 1)
+
+
 @kernel
 def _advance(
     sums: Floats,
+    given: Floats,
+    best: Floats,
     links: Links,
     candidates: Floats,
     counter: Ints,
@@ -77,15 +93,15 @@ def _advance(
             if values[k] <= allowance and k != incumbent:
                 _offer(block, starts[k], start_sums[k], openings[k])
 
-        # A start inside the block pays the penalty, so it needs the best value, with the squares
-        # put back, to rise by that much after it. Each later start has less of a rise left.
+        # A start inside the block can win only if the best value, with the squares put back,
+        # rises above its opening by the end of the block.
         squares = 0.0
         for k in range(width - 1):
             squares += (block_sums[k + 1] - block_sums[k]) ** 2
         for k in range(width - 1):
-            if block[BEST + width - 1] - block[BEST + k] + squares <= penalty:
-                break
-            _offer(block, block[STOP + k], block_sums[k], block[BEST + k] + penalty)
+            opening = given[first + k] if len(given) else block[BEST + k] + penalty
+            if opening < block[BEST + width - 1] + squares:
+                _offer(block, block[STOP + k], block_sums[k], opening)
             squares -= (block_sums[k + 1] - block_sums[k]) ** 2
 
         new_links = links[first:]
@@ -94,6 +110,8 @@ def _advance(
             new_links[k] = block[WINNER + k]
             new_starts[k], new_sums[k] = block[STOP + k], block[STOP_SUM + k]
             new_openings[k] = block[BEST + k] + penalty
+        for k in range(width if len(given) else 0):
+            best[first + k], new_openings[k] = block[BEST + k], given[first + k]
         count += width
         budget -= count
         first += width
@@ -159,7 +177,8 @@ def _prune(
         # This is |distance| + reach < shadow, without square roots.
         distance_squared = (mean_since - mean_between) ** 2
         spare = shadow_squared - distance_squared - reach_squared
-        covered = (spare > 0) & (spare * spare > 4 * distance_squared * reach_squared)
+        # A tie counts as covered, or a constant stretch would keep all its starts.
+        covered = (spare >= 0) & (spare * spare >= 4 * distance_squared * reach_squared)
         values[k] = value
         margins[k] = -1.0 if covered else reach_squared
     values[newest], margins[newest] = stop_opening, 0.0

@@ -11,7 +11,7 @@ from shiftpoint.core.progress import portion
 from shiftpoint.models.cost import Cost, DirectCost, SweptCost, check_memory
 from shiftpoint.models.normal import mean_cost
 from shiftpoint.offline.exact.direct import direct_costs, search_direct
-from shiftpoint.offline.exact.levels import search_levels
+from shiftpoint.offline.exact.levels import search_level_layer, search_levels
 from shiftpoint.offline.exact.swept import search_swept, swept_sides
 from shiftpoint.offline.exact.trail import Solution, Trail, first_opening, follow
 
@@ -31,8 +31,7 @@ def by_penalty(cost: Cost, penalty: float, min_size: int) -> Solution:
     """The changes that minimise the cost plus `penalty` for each."""
     # A fall in cost within the rounding is no evidence of a change.
     penalty = max(penalty, cost.rounding)
-    is_mean = isinstance(cost, DirectCost) and cost.evaluate is mean_cost
-    if is_mean and min_size == 1 and cost.tables.shape[1] == 1:
+    if _has_tuned_search(cost, min_size):
         return search_levels(cost.tables[:, 0], penalty)
     _check_work(cost, passes=1)
     opening = first_opening(cost.n)
@@ -56,8 +55,13 @@ def by_count(cost: Cost, most: int, min_size: int) -> list[Solution]:
         best = np.full(cost.n + 1, np.inf)
         # Of the last layer only the end of the series matters.
         first_stop = cost.n if count == most else (count + 1) * min_size
+        trail = Trail(opening, best, best, links[count])
         with portion(count / (most + 1), (count + 1) / (most + 1)):
-            _search(cost, Trail(opening, best, best, links[count]), 0.0, min_size, first_stop)
+            # The first layer has one start and the last one stop, so they need no pruning.
+            if 0 < count < most and _has_tuned_search(cost, min_size):
+                search_level_layer(cost.tables[:, 0], trail, first_start=count)
+            else:
+                _search(cost, trail, 0.0, min_size, first_stop)
         changes = [cost.n]
         for layer in range(count, 0, -1):
             changes.append(int(links[layer, changes[-1]]))
@@ -85,6 +89,11 @@ def _split_costs(cost: Cost, start: int, stop: int, places: Ints) -> tuple[float
     stops = np.concatenate((places, np.full(len(places) + 1, stop)))
     costs = direct_costs(cost, starts, stops)
     return float(costs[len(places)]), costs[: len(places)] + costs[len(places) + 1 :]
+
+
+def _has_tuned_search(cost: Cost, min_size: int) -> bool:
+    is_mean = isinstance(cost, DirectCost) and cost.evaluate is mean_cost
+    return is_mean and min_size == 1 and cost.tables.shape[1] == 1
 
 
 def _search(cost: Cost, trail: Trail, penalty: float, min_size: int, first_stop: int = 1) -> None:
