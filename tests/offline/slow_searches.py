@@ -51,14 +51,18 @@ def cost_table(name, data):
     return places, cost.least_size, np.ldexp(table, cost.exponent)
 
 
-def least_objective(costs_to, n, penalty, min_size=1):
-    """`costs_to(stop)[start]` is the cost of a segment."""
+def least_openings(costs_to, n, penalty, min_size=1):
+    """The price of starting a segment at each row. `costs_to(stop)[start]` is a segment's cost."""
     opening = np.full(n + 1, np.inf)
     opening[0] = 0.0
     for stop in range(min_size, n + 1):
         starts = slice(stop - min_size + 1)
         opening[stop] = (opening[starts] + costs_to(stop)[starts]).min() + penalty
-    return opening[n] - penalty
+    return opening
+
+
+def least_objective(costs_to, n, penalty, min_size=1):
+    return least_openings(costs_to, n, penalty, min_size)[n] - penalty
 
 
 def least_with_count(table, count, min_size):

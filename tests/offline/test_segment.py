@@ -14,13 +14,16 @@ from shiftpoint.core import progress
 from shiftpoint.models import COST_MODELS, Mean, Rbf
 from shiftpoint.offline import binary_segmentation, penalty_path, segment
 from shiftpoint.offline.exact import levels
+from shiftpoint.offline.exact.direct import search_direct
 from shiftpoint.offline.exact.solve import by_count
+from shiftpoint.offline.exact.trail import Trail, first_opening
 from tests.models.slow_costs import least_by_count, slow_cost, total
 from tests.offline.slow_searches import (
     STYLES,
     cost_table,
     generate,
     least_objective,
+    least_openings,
     least_with_count,
 )
 
@@ -88,6 +91,32 @@ def test_the_mean_is_exact_on_long_series(style, seed, n, min_size, penalty, sca
     assert result.cost / scale**2 == close_to(cost)
     least = least_objective(mean_costs(values), n, penalty, min_size)
     assert cost + penalty * len(result) == close_to(least)
+
+
+@settings(max_examples=60)
+@given(
+    style=st.sampled_from([style for style in STYLES if style != "gappy"]),
+    seed=SEEDS,
+    min_size=st.sampled_from([1, 1, 3]),
+    penalty=PENALTIES,
+)
+def test_every_prefix_is_exact(style, seed, min_size, penalty):
+    """A wrongly pruned start seldom lies on the final path, but it shows at some stop."""
+    data, n = generate("mean", style, seed, 2000), 2000
+    cost = Mean().segment_cost(data, np.arange(n))
+    sums = cost.tables[:, 0]
+
+    def costs_to(stop):
+        return -((sums[stop] - sums[:stop]) ** 2) / np.arange(stop, 0, -1)
+
+    expected = least_openings(costs_to, n, penalty, min_size)
+    opening, best, links = first_opening(n), np.full(n + 1, np.inf), np.zeros(n + 1, np.uint32)
+    search_direct(cost, Trail(opening, best, opening, links), penalty, min_size)
+    np.testing.assert_allclose(opening, expected, rtol=1e-10, atol=1e-8)
+    if min_size == 1:
+        best[:], links[:] = np.inf, 0
+        levels.search_level_layer(sums, Trail(expected, best, best, links), first_start=0)
+        np.testing.assert_allclose(best[1:] + penalty, expected[1:], rtol=1e-10, atol=1e-8)
 
 
 @given(
