@@ -34,7 +34,7 @@ def op(function: Function) -> Function:
 def kernel(function: Function, *ops: Callable[..., Any]) -> Function:
     """Compile `function` on first use, and keep the code on disk for later processes."""
     parts: list[Callable[..., Any]] = [function, *ops]
-    modules = [part.__module__ for part in parts]
+    modules = [part.__module__ or "" for part in parts]
     # A user's op in our cache index would break every process that cannot import it.
     if not all(module.startswith("shiftpoint.") for module in modules):
         return cast(Function, njit(**_OPTIONS)(function))
