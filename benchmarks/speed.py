@@ -25,7 +25,7 @@ LEAST_PATIENCE = 3.0
 WARM_UP = (300, 2)
 """A small workload that makes both sides compile and import before the clock runs."""
 
-ROW = "{:<8} {:<19} {:>9} {:>7} {:>10} {:>10} {:>8} {:>6}  {:<12} {}"
+ROW = "{:<9} {:<19} {:>9} {:>7} {:>10} {:>10} {:>8} {:>6}  {:<12} {}"
 
 
 class Timing(NamedTuple):

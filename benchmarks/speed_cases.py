@@ -3,16 +3,20 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import fastcpd
 import numpy as np
+import pyspike
 import Rbeast
 import ruptures
 import rustures
+from astropy.stats import bayesian_blocks
 from skchange.detectors import FPOP, PELT
 from skchange.interval_scorers import PoissonCost
 
 import shiftpoint
+from shiftpoint import events
 from shiftpoint.models import Rbf
 from shiftpoint.offline import segment
 
@@ -24,15 +28,16 @@ Workload = tuple[int, int]
 """The length of the series, and the number of changes planted in it."""
 
 WORKLOADS = [(n, count) for n in (10**4, 10**5, 10**6) for count in (FEW, n // 1000, n // 100)]
+TRAINS = [(10**3, 0), (10**6, 0)]
 
 
 def same_changes(ours, theirs, planted):
     return np.array_equal(ours, theirs)
 
 
-def both_find_the_steps(ours, theirs, planted):
+def both_find_the_steps(ours, theirs, planted, within=5):
     return all(
-        len(found) and np.abs(np.subtract.outer(found, planted)).min(axis=0).max() <= 5
+        len(found) and np.abs(np.subtract.outer(found, planted)).min(axis=0).max() <= within
         for found in (ours, theirs)
     )
 
@@ -75,6 +80,23 @@ def counts(regimes, rng):
 
 def clear_steps(regimes, rng):
     return 4.0 * (regimes % 2) + rng.standard_normal(len(regimes))
+
+
+def event_times(regimes, rng):
+    return np.cumsum(rng.exponential(np.where(regimes % 2, 1.0, 3.0)))
+
+
+def two_trains(regimes, rng):
+    """Times in (0, 1), between an event at each end, which is how PySpike gets the same index."""
+    return [np.concatenate(([0], np.sort(rng.random(len(regimes))), [1])) for _ in range(2)]
+
+
+def our_index(name):
+    return lambda pair: getattr(events.similarity(pair[0][1:-1], pair[1][1:-1], end=1), name)
+
+
+def spike_trains(pair):
+    return [pyspike.SpikeTrain(times, (0, 1)) for times in pair]
 
 
 def bic(data, parameters):
@@ -158,5 +180,36 @@ CASES = [
         by_rbeast,
         workloads=[(200, 2), (10**4, FEW)],
         agree=both_find_the_steps,
+    ),
+    Case(
+        "events",
+        "astropy blocks",
+        100,
+        event_times,
+        lambda x: events.detect(x).indices,
+        lambda x: np.searchsorted(x, bayesian_blocks(x, p0=0.01)[1:-1]),
+        workloads=[(10**4, FEW)],
+        agree=partial(both_find_the_steps, within=30),
+    ),
+    Case(
+        "interval",
+        "PySpike",
+        5,
+        two_trains,
+        our_index("interval"),
+        lambda pair: 1 - pyspike.isi_distance(*spike_trains(pair)),
+        workloads=TRAINS,
+        agree=lambda ours, theirs, planted: np.allclose(ours, theirs),
+    ),
+    Case(
+        "synchrony",
+        "PySpike",
+        5,
+        two_trains,
+        our_index("synchrony"),
+        lambda pair: pyspike.spike_sync(*spike_trains(pair)),
+        workloads=TRAINS,
+        # It counts the events at the ends too.
+        agree=lambda ours, theirs, planted: np.allclose(ours, theirs, atol=0.005),
     ),
 ]

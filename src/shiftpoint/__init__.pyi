@@ -1,3 +1,4 @@
+from . import events as events
 from . import io as io
 from . import metrics as metrics
 from . import models as models
@@ -9,6 +10,7 @@ from .core.change import Effect as Effect
 from .core.change import Segment as Segment
 from .core.changes import Changes as Changes
 from .core.errors import InputError as InputError
+from .events import waves as waves
 from .io import read as read
 from .offline import detect as detect
 from .panel import Panel as Panel

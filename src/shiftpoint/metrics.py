@@ -6,17 +6,19 @@ Algorithms" (arXiv 2003.06222).
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from statistics import fmean
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from shiftpoint.core.arrays import Ints
+from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.changes import Changes
 from shiftpoint.core.errors import InputError, check_count, check_number
+from shiftpoint.core.sets import reach
 
-Positions = Changes | Iterable[int]
+Positions = Changes | Iterable[float]
 Truth = Positions | Iterable[Positions] | Mapping[Any, Positions]
 
 
@@ -86,37 +88,47 @@ def hausdorff(predicted: Positions, true: Truth) -> float:
     Parameters
     ----------
     predicted, true
-        As for `f1`.
+        As for `f1`, but any numbers will do.
 
     Examples
     --------
     >>> hausdorff([48, 120], [50, 100])
     20.0
     """
-    found = _positions("predicted", predicted)
-    return fmean(max(_reach(found, each), _reach(each, found)) for each in _annotations(true))
+    found = _times("predicted", predicted)
+    marked = _annotations(true, _times)
+    return fmean(max(reach(found, each), reach(each, found)) for each in marked)
 
 
 def _positions(name: str, changes: Any) -> Ints:
     """Sorted, distinct indices."""
+    return _distinct(name, changes, check_count).astype(np.int64)
+
+
+def _times(name: str, changes: Any) -> Floats:
+    return _distinct(name, changes, check_number).astype(np.float64)
+
+
+def _distinct(name: str, changes: Any, check: Callable[[str, object], float]) -> NDArray[Any]:
     if isinstance(changes, Changes):
-        return changes.indices
+        return np.unique(changes.indices)
     if isinstance(changes, str | Mapping) or not np.iterable(changes):
         raise InputError(f"{name} must be a list of indices; got {changes!r:.60}")
-    indices = [check_count(f"each {name} change", index) for index in changes]
-    return np.unique(np.array(indices, dtype=np.int64))
+    return np.unique([check(f"each {name} change", change) for change in changes])
 
 
-def _annotations(true: Any) -> list[Ints]:
+def _annotations(
+    true: Any, read: Callable[[str, Any], NDArray[Any]] = _positions
+) -> list[NDArray[Any]]:
     if isinstance(true, Mapping):
         if not true:
             raise InputError("true holds no annotator; for no change, pass an empty list")
-        return [_positions("true", changes) for changes in true.values()]
+        return [read("true", changes) for changes in true.values()]
     if isinstance(true, Changes | str) or not np.iterable(true):
-        return [_positions("true", true)]
+        return [read("true", true)]
     items = list(true)
     nested = any(np.iterable(item) for item in items)
-    return [_positions("true", changes) for changes in (items if nested else [items])]
+    return [read("true", changes) for changes in (items if nested else [items])]
 
 
 def _starts(changes: Ints) -> Ints:
@@ -152,10 +164,3 @@ def _cover(true: Ints, found: Ints) -> float:
     best = np.zeros(len(true) - 1)
     np.maximum.at(best, in_true, overlaps / unions)
     return float(best @ np.diff(true) / true[-1])
-
-
-def _reach(sources: Ints, targets: Ints) -> float:
-    """The greatest distance from a source to its nearest target."""
-    fenced = np.concatenate(([-math.inf], targets, [math.inf]))
-    above = np.searchsorted(fenced, sources)
-    return float(np.minimum(fenced[above] - sources, sources - fenced[above - 1]).max(initial=0.0))

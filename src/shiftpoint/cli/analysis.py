@@ -1,5 +1,6 @@
 """The path that every analysing command takes: read, cut into series, run, report."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,29 +12,53 @@ from shiftpoint.cli.process import ERROR, say
 from shiftpoint.cli.results import check_output, report_notes, write_result
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.jit import when_compiling
+from shiftpoint.core.result import Result
+from shiftpoint.core.times import Time
 from shiftpoint.io.reading import read_table
 from shiftpoint.io.selection import select_rows
 from shiftpoint.panel.batches import Method, threads
-from shiftpoint.panel.many import analyse
-from shiftpoint.panel.split import Split, split
+from shiftpoint.panel.many import analyse_parts
+from shiftpoint.panel.result import Panel
+from shiftpoint.panel.split import Split, split, split_events
 
 
-def analyse_file(
-    method: Method, source: Source, reading: Reading, workers: Workers, output: Output
+def analyse(
+    parts: Split,
+    method: Method,
+    workers: Workers,
+    output: Output,
+    conclude: Callable[[Panel], Result] | None = None,
 ) -> None:
-    """Run `method` on each series of the file, and end with an error if any of them failed."""
-    check_output(output, Path("/dev/stdin" if source.file == "-" else source.file).expanduser())
-    parts = read_series(source, reading)
+    """Run `method` on each series, and end with an error if any of them failed."""
     with when_compiling(_announce_compiling), threads(workers.jobs) as executor:
-        panel = analyse(parts, method, executor=executor, progress=True)
+        panel = analyse_parts(parts, method, executor=executor, progress=True)
         report_notes(panel)
-        write_result(panel, output)
+        write_result(conclude(panel) if conclude else panel, output)
     if panel.errors:
         raise typer.Exit(ERROR)
 
 
-def read_series(source: Source, reading: Reading) -> Split:
+def read_series(source: Source, reading: Reading, output: Output) -> Split:
     """The file's series, after saying how it was read and what was chosen."""
+    return _read(
+        source, reading, output, lambda frame, **roles: split(frame, joint=source.joint, **roles)
+    )
+
+
+def read_events(source: Source, reading: Reading, output: Output) -> tuple[Split, Time]:
+    """The same for a file with a row for each event, and the time of the last."""
+    if source.value or source.joint:
+        raise InputError("--value and --joint choose a series, which needs --above or --between")
+    parts = _read(
+        source, reading, output, lambda frame, time, by, value: split_events(frame, time, by)
+    )
+    times = parts.roles and parts.roles.times
+    assert times
+    return parts, times[int(times.values.argmax())]
+
+
+def _read(source: Source, reading: Reading, output: Output, cut: Callable[..., Split]) -> Split:
+    check_output(output, Path("/dev/stdin" if source.file == "-" else source.file).expanduser())
     roles: dict[str, Any] = {
         "time": _columns(source.time),
         "by": _columns(source.by),
@@ -43,7 +68,7 @@ def read_series(source: Source, reading: Reading) -> Split:
     table = read_table(source.file, **roles, **asdict(reading))
     notes = list(table.notes)
     try:
-        parts = split(select_rows(table.frame, wanted), joint=source.joint, **roles)
+        parts = cut(select_rows(table.frame, wanted), **roles)
         notes += parts.notes
         say(f"read {table.summary}; {parts.roles}")
     finally:  # a guess may be the cause of the error

@@ -5,13 +5,16 @@ from typing import Annotated
 
 import typer
 
+from shiftpoint.cli.compare import compare
 from shiftpoint.cli.detect import detect
+from shiftpoint.cli.events import events
 from shiftpoint.cli.options import expand
 from shiftpoint.cli.process import run
 from shiftpoint.cli.simulate import simulate
+from shiftpoint.cli.waves import waves
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
-for command in (detect, simulate):
+for command in (detect, waves, events, compare, simulate):
     app.command()(expand(command))
 
 

@@ -27,7 +27,7 @@ def detect(
     With no options it finds the time column, analyses each column of numbers and each group on
     its own, and says what it chose.
     """
-    from shiftpoint.cli.analysis import analyse_file
+    from shiftpoint.cli.analysis import analyse, read_series
 
     method = partial(
         shiftpoint.detect,
@@ -36,4 +36,4 @@ def detect(
         independent=independent,
         differences=differences,
     )
-    analyse_file(method, source, reading, workers, output)
+    analyse(read_series(source, reading, output), method, workers, output)

@@ -24,6 +24,11 @@ def option(metavar: str, text: str, *names: str, **settings: Any) -> Any:
     return typer.Option(*names, metavar=metavar, help=text, **settings)
 
 
+def choice(choices: type[StrEnum], text: str) -> Any:
+    """An option that takes one of some words."""
+    return option("|".join(choices), text, case_sensitive=False)
+
+
 def flag(name: str, text: str) -> Any:
     """An option that is on or off."""
     return typer.Option(name, help=text)
@@ -32,6 +37,7 @@ def flag(name: str, text: str) -> Any:
 Alpha = Annotated[float, option("RATE", "The chance of a false finding in one stable series.")]
 Period = Annotated[str, option("N|auto|none", "The length of the season, in time steps.")]
 Independent = Annotated[bool, flag("--independent", "Assume noise without autocorrelation.")]
+Cumulative = Annotated[bool, flag("--cumulative", "The counts are running totals.")]
 Destination = Annotated[
     Path | None, option("FILE", "Write to this file, not to standard output.", "--output", "-o")
 ]
@@ -89,12 +95,7 @@ class Output:
     """Where the results go."""
 
     format: Annotated[
-        Format | None,
-        option(
-            "|".join(Format),
-            "By default table, or what the name of --output implies.",
-            case_sensitive=False,
-        ),
+        Format | None, choice(Format, "By default table, or what the name of --output implies.")
     ] = None
     output: Destination = None
     plot: Annotated[Path | None, option("FILE", "Draw the result in a .png, .svg or .pdf.")] = None

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from enum import StrEnum
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -14,7 +15,7 @@ from shiftpoint.core.errors import InputError
 
 Columns = dict[str, list[Any]]
 
-MOST_ROWS = 2_000_000
+MOST_DAYS = 2_000_000
 """So many days after the start still have a year of four digits."""
 
 START = date(2024, 1, 1)
@@ -27,16 +28,49 @@ class DataFormat(StrEnum):
 
 def _steps(n: int, seed: int) -> Columns:
     sales = shiftpoint.simulate.steps(n, levels=[1200, 1500, 1350, 1000], sigma=60, rng=seed)
-    days = [(START + timedelta(days=day)).isoformat() for day in range(n)]
-    return {"date": days, "sales": sales.round(2).tolist()}
+    return {"date": _days(n), "sales": sales.round(2).tolist()}
 
 
-KINDS: dict[str, Callable[[int, int], Columns]] = {"steps": _steps}
+def _incidents(times: Any) -> Columns:
+    opening = datetime(START.year, START.month, START.day)
+    stamps = (opening + timedelta(days=each) for each in times.tolist())
+    return {"time": [stamp.isoformat(timespec="seconds") for stamp in stamps]}
+
+
+def _poisson(n: int, seed: int) -> Columns:
+    return _incidents(shiftpoint.simulate.poisson_process([1, 3], n, rng=seed))
+
+
+def _hawkes(n: int, seed: int) -> Columns:
+    return _incidents(shiftpoint.simulate.hawkes([1, 3], n, decay=4, rng=seed))
+
+
+def _waves(n: int, seed: int) -> Columns:
+    timings = {"Ash": (0.2, 0.7), "Birch": (0.23, 0.72), "Cedar": (0.45,), "Elm": (0.5,)}
+    draw = partial(shiftpoint.simulate.outbreaks, n, width=n / 25)
+    return {"date": _days(n)} | {
+        region: draw(
+            peaks=[n * share for share in shares], rng=len(timings) * seed + number
+        ).tolist()
+        for number, (region, shares) in enumerate(timings.items())
+    }
+
+
+def _days(n: int) -> list[str]:
+    return [(START + timedelta(days=day)).isoformat() for day in range(n)]
+
+
+KINDS: dict[str, Callable[[int, int], Columns]] = {
+    "steps": _steps,
+    "waves": _waves,
+    "poisson": _poisson,
+    "hawkes": _hawkes,
+}
 
 
 def simulate(
     kind: Annotated[str, typer.Argument(metavar="KIND", help=f"One of: {', '.join(KINDS)}.")],
-    n: Annotated[int, option("ROWS", "The number of rows.", min=10, max=MOST_ROWS)] = 365,
+    n: Annotated[int, option("DAYS", "The number of days.", min=10, max=MOST_DAYS)] = 365,
     seed: Annotated[int, option("NUMBER", "The same seed gives the same data.", min=0)] = 0,
     format: Annotated[
         DataFormat | None,
@@ -46,7 +80,8 @@ def simulate(
 ) -> None:
     """Write example data.
 
-    steps: daily sales whose level changes three times.
+    steps: daily sales whose level changes three times. waves: daily cases in four regions.
+    poisson, hawkes: independent or clustered incidents whose rate triples halfway.
     """
     from shiftpoint.cli.results import deliver
     from shiftpoint.io.writing import check_target, csv_text

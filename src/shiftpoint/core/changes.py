@@ -14,7 +14,7 @@ from shiftpoint.core import sentences, text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, Effect, Segment, effect
 from shiftpoint.core.moments import segment_moments
-from shiftpoint.core.result import Result, plain
+from shiftpoint.core.result import Result, plain, split_intervals
 from shiftpoint.core.series import Series
 
 if TYPE_CHECKING:
@@ -87,18 +87,12 @@ class Changes(Result):
                 yield f"    {certainty}"
 
     def table(self) -> Mapping[str, Sequence[Any]]:
-        table: dict[str, list[Any]] = {}
-        for name in _COLUMNS + ("column",) * (len(self.series.names) > 1):
-            cells = [getattr(change, name) for change in self]
-            if name.endswith("_interval"):
-                for side, end in enumerate(("low", "high")):
-                    table[name.replace("interval", end)] = [pair and pair[side] for pair in cells]
-            else:
-                table[name] = cells
-        return table
+        names = _COLUMNS + ("column",) * (len(self.series.names) > 1)
+        return split_intervals({name: [getattr(each, name) for each in self] for name in names})
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        from shiftpoint.draw.changes import Mark, draw_changes
+        from shiftpoint.draw.changes import draw_changes
+        from shiftpoint.draw.marks import Mark
 
         series, times = self.series, self.series.times
         return draw_changes(
@@ -108,10 +102,8 @@ class Changes(Result):
             values=series.values + series.origin,
             names=[text.printable(name) for name in series.names],
             fitted=self._fitted() + series.origin,
-            marks=[
-                Mark(change.index, change.index_interval, sentences.tag(change, series))
-                for change in self
-            ],
+            marks=[Mark(change.index, sentences.tag(change, series)) for change in self],
+            intervals=[change.index_interval for change in self if change.index_interval],
             title=self._verdict(),
             **self._plot_extras(),
         )

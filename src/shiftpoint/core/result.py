@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -49,6 +49,9 @@ class Result(ABC):
 
     notes: tuple[str, ...] = ()
     settings: Settings = field(default_factory=Settings)
+
+    finding: ClassVar[str] = "changed"
+    """Completes "3 of 8 series ..." for those in which the method found something."""
 
     @abstractmethod
     def lines(self) -> Iterator[str]:
@@ -92,6 +95,18 @@ class Result(ABC):
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<pre>{html.escape(repr(self))}</pre><small><ul>{notes}</ul></small></div>"
         )
+
+
+def split_intervals(table: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
+    """The table with each column `x_interval` as the two columns `x_low` and `x_high`."""
+    flat: dict[str, Sequence[Any]] = {}
+    for name, cells in table.items():
+        if name.endswith("_interval"):
+            for side, end in enumerate(("low", "high")):
+                flat[name.replace("interval", end)] = [pair and pair[side] for pair in cells]
+        else:
+            flat[name] = cells
+    return flat
 
 
 def plain(value: Any) -> Any:

@@ -46,17 +46,22 @@ def resolution(values: Floats) -> float:
 def running_median(values: Floats, half: int) -> Floats:
     """The median of the `half` values on each side and the value itself; the ends are mirrored."""
     mirrored = np.concatenate((values[half:0:-1], values, values[-2 : -half - 2 : -1]))
-    medians = np.empty(len(values))
-    _slide_median(mirrored, np.sort(mirrored[: 2 * half + 1]), medians)
-    return medians
+    return running_rank(mirrored, 2 * half + 1, half)
+
+
+def running_rank(values: Floats, width: int, rank: int) -> Floats:
+    """In each window of `width` values, the one that has `rank` others below it."""
+    ranked = np.empty(len(values) - width + 1)
+    _slide(values, np.sort(values[:width]), rank, ranked)
+    return ranked
 
 
 @kernel
-def _slide_median(values: Floats, window: Floats, medians: Floats) -> None:
+def _slide(values: Floats, window: Floats, rank: int, ranked: Floats) -> None:
     """`window` starts as the first values, sorted, and is kept sorted as it slides."""
     width = len(window)
-    medians[0] = window[width // 2]
-    for row in range(1, len(medians)):
+    ranked[0] = window[rank]
+    for row in range(1, len(ranked)):
         leaving, entering = values[row - 1], values[row + width - 1]
         # Each place takes its value without a branch: random data would mispredict them all.
         lower = -np.inf
@@ -65,4 +70,4 @@ def _slide_median(values: Floats, window: Floats, medians: Floats) -> None:
             window[place] = max(lower, min(upper, entering))
             lower = upper
         window[width - 1] = max(lower, entering)
-        medians[row] = window[width // 2]
+        ranked[row] = window[rank]

@@ -1,16 +1,17 @@
 """The validated series that every method starts from."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
+from shiftpoint.core.calendar import calendar
 from shiftpoint.core.columns import series_columns
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import (
@@ -50,6 +51,27 @@ class Series:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def single(self, method: str) -> Self:
+        """The series itself, which `method` needs to have one column."""
+        if len(self.names) > 1:
+            raise InputError(
+                f"{method} takes one column, and got {text.listing(self.names)}; "
+                "choose one, or give them all to detect_many"
+            )
+        return self
+
+    def differenced(self) -> Self:
+        """Each value's rise per time step since the one before. Rows keep their indices."""
+        positions, values = (
+            calendar(self.times, len(self)).positions,
+            np.full_like(self.values, np.nan),
+        )
+        for source, target in zip(self.values.T, values.T, strict=True):
+            rows = np.flatnonzero(~np.isnan(source))
+            target[rows[1:]] = np.diff(source[rows]) / np.maximum(np.diff(positions[rows]), 1)
+        missing = int(np.isnan(values).sum())
+        return replace(self, values=values, origin=(0.0,) * len(self.names), missing=missing)
 
     def time(self, row: int) -> Time | None:
         return None if self.times is None else self.times[row]

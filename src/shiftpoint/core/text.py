@@ -50,9 +50,9 @@ def percent(ratio: float) -> str:
     return f"{'+' if change > 0 else ''}{number(change, beside=change)}%"
 
 
-def pvalue(value: float) -> str:
+def pvalue(value: float, *, smallest: float = SMALLEST_PVALUE) -> str:
     """A p-value as a phrase."""
-    return f"p < {SMALLEST_PVALUE:g}" if value < SMALLEST_PVALUE else f"p = {value:.2g}"
+    return f"p < {smallest:g}" if value < smallest else f"p = {value:.2g}"
 
 
 def count(amount: int, noun: str) -> str:

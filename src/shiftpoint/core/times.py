@@ -135,6 +135,20 @@ def as_times(times: object) -> Times:
     return Times(instants, clock - instants, name)
 
 
+def known_times(times: object) -> tuple[Times, Ints]:
+    """Like `as_times`, but leave out the missing ones, and also give the position of each."""
+    if isinstance(times, Times):
+        return times, np.arange(len(times))
+    if (column := as_column(times)) is not None:
+        missing = column.is_null().to_numpy()
+        if column.dtype.is_float():
+            missing = _missing(column.to_numpy())
+        return as_times(column.filter(~missing).to_native()), np.flatnonzero(~missing)
+    array = _as_array(times)
+    missing = _missing(array)
+    return as_times(array[~missing]), np.flatnonzero(~missing)
+
+
 def from_calendar(
     years: list[Any], within: list[Any], days: list[Any] | None = None, *, part: str | None = None
 ) -> Times:
@@ -163,7 +177,9 @@ def _as_array(times: Any) -> NDArray[Any]:
     elif isinstance(times, str | bytes | dict | set) or not np.iterable(times):
         raise InputError(f"times must be a list with one time for each value; got {times!r:.60}")
     else:
-        array = np.fromiter(times, dtype=object)
+        cells = list(times)
+        plain = set(map(type, cells)) <= {int, float}
+        array = np.array(cells) if plain else np.fromiter(cells, dtype=object)
     if array.ndim != 1:
         raise InputError(f"times must be a flat list; got an array of shape {array.shape}")
     return array
@@ -175,17 +191,17 @@ def _from_array(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.timedelta
     if kind == "m":
         return _from_array(array / np.timedelta64(1, "s"))
     if kind == "M":
-        _refuse_missing(np.isnat(array))
+        _refuse_missing(_missing(array))
         whole_days = np.datetime_data(array.dtype)[0] in "YMWD"
         return array.astype("datetime64[D]" if whole_days else _INSTANT), None
     if kind in "iuf":
-        _refuse_missing(~np.isfinite(array))
+        _refuse_missing(_missing(array))
         return array.astype(np.float64 if kind == "f" else np.int64), None
     return _from_objects(array.tolist())
 
 
 def _from_objects(cells: list[Any]) -> tuple[NDArray[Any], NDArray[np.timedelta64] | None]:
-    _refuse_missing(np.fromiter(map(is_missing, cells), dtype=bool))
+    _refuse_missing(_missing(np.fromiter(cells, dtype=object)))
     if all(isinstance(cell, Decimal) for cell in cells):
         cells = [float(cell) for cell in cells]
     if all(isinstance(cell, Real | np.datetime64 | np.timedelta64) for cell in cells):
@@ -244,6 +260,17 @@ def _from_dates(dates: list[Any]) -> tuple[NDArray[Any], NDArray[np.timedelta64]
         )
     shifts = np.array(offsets, dtype="timedelta64[us]")
     return clock - shifts, shifts
+
+
+def _missing(array: NDArray[Any]) -> Bools:
+    """Which times are missing. An infinite one is an error."""
+    if array.dtype.kind == "O":
+        return np.fromiter(map(is_missing, array), dtype=bool)
+    if array.dtype.kind == "f" and (infinite := np.isinf(array)).any():
+        raise InputError(
+            f"the time at position {infinite.argmax()} is infinite; correct it or remove the row"
+        )
+    return np.asarray(array != array)
 
 
 def _refuse_missing(missing: Bools) -> None:

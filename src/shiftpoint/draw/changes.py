@@ -1,35 +1,22 @@
 """A series with its changes."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from shiftpoint.draw import canvas
+from shiftpoint.draw.marks import Mark, draw_marks, draw_rules
 
 Floats = NDArray[np.float64]
-
-MOST_TAGS = 12
-"""More captions than this would crowd each other out."""
-
-TAG_WIDTH = 0.11
-"""The share of the axis that a caption covers."""
 
 MOST_DOTS = 300
 """Beyond this many values their dots merge."""
 
 FAR = 1.5
 """Outliers more than this many ranges from the rest are drawn at the edge, to keep the scale."""
-
-
-class Mark(NamedTuple):
-    """A change: its row, the rows that it could be at, and its caption."""
-
-    row: int
-    interval: tuple[int, int] | None
-    tag: str
 
 
 def draw_changes(
@@ -41,6 +28,7 @@ def draw_changes(
     names: Sequence[str],
     fitted: Floats,
     marks: Sequence[Mark],
+    intervals: Sequence[tuple[int, int]],
     title: str,
     outliers: Sequence[int] = (),
     outline: Sequence[int] = (),
@@ -53,19 +41,14 @@ def draw_changes(
     if len(names) > 1:
         shown, fitted = _stacked(shown, fitted)
         ax.set_yticks(0.4 - np.arange(len(names)), [canvas.brief(name, 24) for name in names])
-    else:
-        ax.set_ylabel(canvas.brief(names[0], 48))
-    ax.set_xlabel(canvas.brief(time_name, 48))
     _draw_values(ax, x, shown, fitted, [mark.row for mark in marks])
     if len(names) == 1:
         _draw_outliers(ax, x[rows], shown[rows, 0], far[rows, 0])
-    _draw_marks(ax, x, marks)
+    draw_marks(ax, x, marks, [x[list(rows)] for rows in intervals])
     if len(outline):
-        _rules(ax, x[list(outline)], color=canvas.ASIDE, ls=":", label="turn (outline, not tested)")
-    ax.margins(x=0.01)
-    ax.set_title(canvas.literal(title), loc="left", fontsize="medium", pad=28 if marks else 6)
-    _legend(ax)
-    return ax
+        label = "turn (outline, not tested)"
+        draw_rules(ax, x[list(outline)], color=canvas.ASIDE, ls=":", label=label)
+    return canvas.finish(ax, title, time_name, names[0] if len(names) == 1 else "")
 
 
 def _within_reach(values: Floats, outliers: NDArray[np.int_]) -> tuple[Floats, NDArray[np.bool_]]:
@@ -106,56 +89,3 @@ def _draw_outliers(ax: Axes, x: NDArray[Any], values: Floats, far: NDArray[np.bo
             ax.plot(
                 x[chosen], values[chosen], marker, ms=5, mfc="none", mec="k", mew=0.6, label=label
             )
-
-
-def _draw_marks(ax: Axes, x: NDArray[Any], marks: Sequence[Mark]) -> None:
-    if not marks:
-        return
-    _rules(ax, x[[mark.row for mark in marks]], color=canvas.ALERT, label="change")
-    spans = [
-        mark.interval for mark in marks if mark.interval and mark.interval[0] < mark.interval[1]
-    ]
-    if spans:
-        ax.broken_barh(
-            [(x[first], x[last] - x[first]) for first, last in spans],
-            (0, 1),
-            transform=ax.get_xaxis_transform(),
-            facecolor=canvas.ALERT,
-            alpha=0.15,
-            label="95% interval of its place",
-        )
-    free_from = -1.0
-    for mark in marks if len(marks) <= MOST_TAGS else ():
-        place = (x[mark.row] - x[0]) / (x[-1] - x[0]) if x[-1] > x[0] else 0.0
-        if place >= free_from:
-            free_from = place + TAG_WIDTH
-            ax.annotate(
-                "\n".join(canvas.brief(line, 25) for line in mark.tag.split("\n")),
-                (x[mark.row], 1.01),
-                xycoords=("data", "axes fraction"),
-                ha="center",
-                va="bottom",
-                fontsize="x-small",
-                color=canvas.ALERT,
-            )
-
-
-def _rules(ax: Axes, x: NDArray[Any], **style: Any) -> None:
-    width = 1.1 if len(x) <= MOST_TAGS else 0.4
-    ax.vlines(x, 0, 1, transform=ax.get_xaxis_transform(), lw=width, **style)
-
-
-def _legend(ax: Axes) -> None:
-    """Below the axes, where it can hide no data."""
-    handles, labels = ax.get_legend_handles_labels()
-    if handles:
-        ax.legend(
-            handles,
-            labels,
-            loc="upper center",
-            bbox_to_anchor=(0.5, 0),
-            borderaxespad=4.8 if ax.get_xlabel() else 3.0,
-            ncols=len(handles),
-            frameon=False,
-            fontsize="x-small",
-        )

@@ -15,9 +15,6 @@ Plot = Callable[[Axes], object]
 ROW_HEIGHT = 2.2
 """Inches for one plot of a stack, with its title and captions."""
 
-CAPTION_ROOM = 28
-"""Points between a plot and its title, for two lines of captions."""
-
 DOTS_PER_INCH = 200
 """Sharp in print and on dense screens."""
 
@@ -27,12 +24,7 @@ def draw_stack(ax: Axes | None, plots: Sequence[tuple[str, Plot]], title: str) -
     rows = _rows(canvas.axes(ax), len(plots))
     for row, (name, plot) in zip(rows, plots, strict=True):
         plot(row)
-        row.set_title(
-            f"{canvas.brief(name, 60)}: {row.get_title('left')}",
-            loc="left",
-            fontsize="medium",
-            pad=CAPTION_ROOM if row.texts else None,
-        )
+        canvas.set_title(row, f"{canvas.brief(name, 60)}: {row.get_title('left')}")
         if row is not rows[-1]:
             row.set_xlabel("")
     if len(rows) > 1:
@@ -42,7 +34,7 @@ def draw_stack(ax: Axes | None, plots: Sequence[tuple[str, Plot]], title: str) -
             canvas.literal(title),
             (0, 1),
             xycoords="axes fraction",
-            xytext=(0, 22 + CAPTION_ROOM * bool(rows[0].texts)),
+            xytext=(0, 22 + canvas.CAPTION_ROOM * bool(rows[0].texts)),
             textcoords="offset points",
             fontweight="bold",
         )
@@ -61,16 +53,10 @@ def picture(plot: Plot, kind: str) -> bytes:
 
 
 def _rows(ax: Axes, count: int) -> list[Axes]:
-    figure, place = ax.figure, ax.get_subplotspec()
     if count == 1:
         return [ax]
-    if place is None:
-        raise ValueError("several series need axes that are part of a grid, as from subplots()")
-    if isinstance(figure, Figure) and figure.axes == [ax]:
-        figure.set_figheight(max(figure.get_figheight(), count * ROW_HEIGHT))
-    grid = place.subgridspec(count, 1)
-    ax.set_subplotspec(grid[0])
-    return [ax, *(figure.add_subplot(grid[row]) for row in range(1, count))]
+    canvas.heighten(ax, count * ROW_HEIGHT)
+    return canvas.divide(ax, count, 1)
 
 
 def _one_legend(rows: list[Axes]) -> None:
@@ -81,13 +67,4 @@ def _one_legend(rows: list[Axes]) -> None:
         }
         if legend := row.get_legend():
             legend.remove()
-    rows[-1].legend(
-        entries.values(),
-        entries,
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        borderaxespad=4.8,
-        ncols=max(len(entries), 1),
-        frameon=False,
-        fontsize="x-small",
-    )
+    canvas.legend(rows[-1], entries.values(), entries)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shiftpoint.core import text
-from shiftpoint.core.errors import InputError, check_count, check_number
+from shiftpoint.core.errors import InputError, check_count, check_number, check_range
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Result
 from shiftpoint.models.registry import ModelLike
@@ -133,7 +133,9 @@ def penalty_path(
       1.33 to 20.2: 1 change (2)
       0 to 1.33: 2 changes (2, 6)
     """
-    low, high = _check_range(penalty_range)
+    low, high = check_range(
+        "penalty_range", (0, math.inf) if penalty_range is None else penalty_range, least=0
+    )
     if max_changes is None and penalty_range is None:
         max_changes = USUAL_MAX_CHANGES
     most = math.inf if max_changes is None else check_count("max_changes", max_changes)
@@ -166,17 +168,6 @@ def penalty_path(
         )
     settings = problem.settings(penalty_range=(low, high), max_changes=max_changes)
     return PenaltyPath(steps=tuple(steps), notes=problem.notes + notes, settings=settings)
-
-
-def _check_range(penalty_range: Any) -> tuple[float, float]:
-    if penalty_range is None:
-        return 0.0, math.inf
-    if not np.iterable(penalty_range) or len(ends := list(penalty_range)) != 2:
-        raise InputError(f"penalty_range must be a pair (low, high); got {penalty_range!r:.60}")
-    low = check_number("the low end of penalty_range", ends[0], least=0)
-    if ends[1] == math.inf:
-        return low, math.inf
-    return low, check_number("the high end of penalty_range", ends[1], least=low)
 
 
 def _walk(pieces: Pieces, low: float, high: float, most: float) -> list[Answer]:

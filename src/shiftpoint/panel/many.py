@@ -12,7 +12,7 @@ from shiftpoint.core.progress import Progress, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.offline.default.detection import detect
 from shiftpoint.panel.batches import Failure, Method, run_all
-from shiftpoint.panel.result import Panel
+from shiftpoint.panel.result import Panel, series_name
 from shiftpoint.panel.split import Split, split
 
 
@@ -72,10 +72,10 @@ def detect_many(
         except TypeError as error:
             raise InputError(f"the method does not take these options: {error}") from None
     parts = split(frame, time=time, by=by, value=value, joint=joint)
-    return analyse(parts, partial(method, **options), executor=executor, progress=progress)
+    return analyse_parts(parts, partial(method, **options), executor=executor, progress=progress)
 
 
-def analyse(
+def analyse_parts(
     parts: Split, method: Method, *, executor: Executor | None, progress: Progress
 ) -> Panel:
     """Run `method` on series that are already cut apart."""
@@ -92,8 +92,3 @@ def analyse(
         if roles
         else Settings(),
     )
-
-
-def series_name(key: object) -> str:
-    parts = key if isinstance(key, tuple) else (key,)
-    return " / ".join(str(part) for part in parts if part not in (None, "")) or "(no label)"

@@ -79,7 +79,7 @@ class Panel(Result, Mapping[Hashable, Any]):
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the most notable series, one under another in the place of `ax`; return the first.
 
-        The most notable have the smallest p-value, and then the most findings.
+        The most notable have the smallest p-value, and then the largest total or most findings.
         """
         from shiftpoint.draw.stack import draw_stack
 
@@ -88,7 +88,7 @@ class Panel(Result, Mapping[Hashable, Any]):
             raise InputError("there is nothing to plot, since every series failed")
         title = self._verdict() if len(self.names) > 1 else ""
         if len(ranked) > MOST_PLOTTED:
-            title += f"; the {MOST_PLOTTED} clearest are shown"
+            title += f"; the {MOST_PLOTTED} most notable are shown"
         shown = ranked[:MOST_PLOTTED] if len(ranked) > MOST_PLOTTED else list(self._reportable())
         return draw_stack(ax, [(name, result.plot) for name, result in shown], title)
 
@@ -99,8 +99,9 @@ class Panel(Result, Mapping[Hashable, Any]):
 
     def _verdict(self) -> str:
         found = sum(_count(result) > 0 for result in self.values())
+        verb = getattr(next(iter(self.values()), None), "finding", Result.finding)
         failed = f", {len(self.errors):,} failed" if self.errors else ""
-        return f"{found:,} of {len(self):,} series changed{failed}"
+        return f"{found:,} of {len(self):,} series {verb}{failed}"
 
     def _reportable(self) -> Iterator[tuple[str, Result]]:
         for key, result in self.items():
@@ -121,6 +122,11 @@ class Panel(Result, Mapping[Hashable, Any]):
         return {"format_version": FORMAT_VERSION, "series": series}
 
 
+def series_name(key: object) -> str:
+    parts = key if isinstance(key, tuple) else (key,)
+    return " / ".join(str(part) for part in parts if part not in (None, "")) or "(no label)"
+
+
 def _lines(result: object) -> list[str]:
     return list(result.lines()) if isinstance(result, Result) else [text.printable(result)]
 
@@ -133,6 +139,6 @@ def _count(result: object) -> int:
     return len(result) if isinstance(result, Sized) else 0
 
 
-def _dullness(result: Result) -> tuple[bool, float, int]:
-    pvalue = getattr(result, "pvalue", None)
-    return not _count(result), 1.0 if pvalue is None else pvalue, -_count(result)
+def _dullness(result: Result) -> tuple[bool, float, float]:
+    pvalue, amount = getattr(result, "pvalue", None), getattr(result, "total", _count(result))
+    return not _count(result), 1.0 if pvalue is None else pvalue, -amount

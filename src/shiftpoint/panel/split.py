@@ -10,13 +10,26 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shiftpoint.core import text
-from shiftpoint.core.columns import Names, Roles, find_roles, named, overlooked_group
+from shiftpoint.core.calendar import calendar
+from shiftpoint.core.columns import (
+    Names,
+    Roles,
+    content,
+    find_roles,
+    named,
+    overlooked_group,
+    time_columns,
+)
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import as_cells, as_frame, codes, is_missing, time_index
 from shiftpoint.core.series import Series, as_series
+from shiftpoint.core.times import Times
 
 if TYPE_CHECKING:
     from shiftpoint.core.columns import Frame
+
+EVEN_SHARE = 0.65
+"""Working days fill five in seven steps. Random events give no one count to more than 0.4."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +76,37 @@ def split(data: Any, *, time: Any, by: Names, value: Names, joint: bool) -> Spli
     if not data:
         raise InputError("the collection is empty; give at least one series")
     return Split([Task(key, series, time) for key, series in data.items()])
+
+
+def split_events(data: Any, time: Names, by: Names) -> Split:
+    """Cut a table with a row for each event into series of ones. Only `by` makes groups."""
+    import narwhals as nw
+
+    frame = as_frame(data)
+    assert frame is not None
+    groups = named(frame.columns, by)
+    numbers = [name for name in frame.columns if content(frame[name]) == "numbers"]
+    if time is None:
+        time = time_columns(frame, groups, has_value=True) or numbers[:1] * (len(numbers) == 1)
+    if not (clock := named(frame.columns, time)):
+        raise InputError(f"found no times of events in {text.listing(frame.columns)}; give --time")
+    name = "events" + "'" * ("events" in frame.columns)
+    frame = frame.with_columns(nw.lit(1).alias(name))
+    roles = find_roles(frame, time=clock, by=groups, value=name)
+    if (measured := [each for each in numbers if each in roles.unused]) and _is_even(roles.times):
+        raise InputError(
+            f"the times are evenly spaced, so this is a series of {text.listing(measured)} and no "
+            "list of events; give --above for its high values, or use detect or waves"
+        )
+    return Split(list(_tasks(frame, roles, joint=False)), replace(roles, values=[]))
+
+
+def _is_even(times: Times | None) -> bool:
+    """Whether nearly every step of the calendar has the same number of rows."""
+    assert times is not None
+    ordered = times.take(np.argsort(times.values))
+    steps, sizes = np.unique(calendar(ordered, len(times)).positions, return_counts=True)
+    return bool(len(steps) > 2 and np.bincount(sizes).max() > EVEN_SHARE * (steps[-1] + 1))
 
 
 def _with_index(data: Any) -> Frame | None:

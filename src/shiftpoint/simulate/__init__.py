@@ -1,4 +1,4 @@
-"""Generators of series whose changes are known."""
+"""Generators of series and events whose changes are known."""
 
 import lazy_loader
 

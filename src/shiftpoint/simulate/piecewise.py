@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.errors import InputError, check_count, check_number
+from shiftpoint.core.errors import InputError, check_choice, check_count, check_number
 from shiftpoint.core.seeds import Seed, generator
 
 Noise = Literal["normal", "t3", "poisson"]
@@ -50,11 +50,8 @@ def steps(
     >>> steps(6, changes=[4], levels=[10, 20], sigma=0)
     array([10., 10., 10., 10., 20., 20.])
     """
-    n = check_count("n", n, least=1)
-    if n > LONGEST:
-        raise InputError(f"n={n:,} is more than the limit of {LONGEST:,}; draw it in parts")
-    if noise not in get_args(Noise):
-        raise InputError(f"noise must be one of {', '.join(get_args(Noise))}; got {noise!r}")
+    n = check_length(n)
+    check_choice("noise", noise, get_args(Noise))
     sigma = check_number("sigma", sigma, least=0)
     if abs(check_number("autocorrelation", autocorrelation)) >= 1:
         raise InputError(f"autocorrelation must be between -1 and 1; got {autocorrelation!r}")
@@ -73,6 +70,13 @@ def steps(
         return random.poisson(signal).astype(np.float64)
     shocks = random.standard_t(3, n) / math.sqrt(3) if noise == "t3" else random.standard_normal(n)
     return np.asarray(signal + sigma * _autoregress(shocks, autocorrelation))
+
+
+def check_length(n: int) -> int:
+    """Return the number of values to draw, if it is within the limit."""
+    if check_count("n", n, least=1) > LONGEST:
+        raise InputError(f"n={n:,} is more than the limit of {LONGEST:,}; draw it in parts")
+    return int(n)
 
 
 def _lengths(n: int, changes: Sequence[int] | None, shares: int) -> Ints:

@@ -84,8 +84,8 @@ def test_every_background_with_gaps_and_missing_values(seed, n, longest_gap):
     seen, rivals = ~np.isnan(values), backgrounds(200)
     expected = np.array([restricted_fit(row, values[seen], times[seen]) for row in rivals.rows])
     column, whole = column_of(values, times), np.array([0, n])
-    assert forward(column, rivals, whole).sums[:2, 0].T == pytest.approx(expected, abs=1e-6)
-    assert backward(column, rivals, whole).sums[:2, 0].T == pytest.approx(expected, abs=1e-6)
+    assert pytest.approx(expected, abs=1e-6) == forward(column, rivals, whole).sums[:2, 0].T
+    assert pytest.approx(expected, abs=1e-6) == backward(column, rivals, whole).sums[:2, 0].T
 
 
 @given(seeds)

@@ -21,7 +21,7 @@ WORTHWHILE = 1.0
 """Searching again stops once it gains less margin than this."""
 
 MANY = 32
-"""More changes take so many rounds to prune that it pays to leave hopeless backgrounds out first."""
+"""More changes take so many rounds to prune that it pays to drop hopeless backgrounds first."""
 
 HALF_MEMORY = Background(memory=1.0, phi=0.5)
 """Without a search under this background, steps in correlated noise are often missed."""

@@ -73,7 +73,7 @@ def detect(
     screening.check_size(series)
     positions, implied = calendar(series.times, len(series))
     if differences:
-        series = screening.differenced(series, positions)
+        series = series.differenced()
     notes = list(series.notes)
     used, testable = screening.usable_columns(series, notes)
     columns = series.values.T[used]

@@ -1,7 +1,6 @@
 """What is plain before any model: unusable columns, steps without noise, and signs of a mistake."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -33,16 +32,6 @@ def check_size(series: Series) -> None:
             f"values in {MOST_COLUMNS:,} columns; average the rows over longer steps, or give "
             "separate series to detect_many"
         )
-
-
-def differenced(series: Series, positions: Ints) -> Series:
-    """Each value's rise per time step since the one before. Rows keep their indices."""
-    values = np.full_like(series.values, np.nan)
-    for source, target in zip(series.values.T, values.T, strict=True):
-        rows = np.flatnonzero(~np.isnan(source))
-        target[rows[1:]] = np.diff(source[rows]) / np.maximum(np.diff(positions[rows]), 1)
-    missing = int(np.isnan(values).sum())
-    return replace(series, values=values, origin=(0.0,) * len(series.names), missing=missing)
 
 
 def usable_columns(series: Series, notes: list[str]) -> tuple[list[int], bool]:

@@ -1,0 +1,83 @@
+"""The study of two changes in rate: how often does each method find exactly two?
+
+python -m benchmarks.event_study [PICTURE] [RUNS]
+
+The rate is 1, 3 and 1 times a scale in three equal parts of (0, 150]. To add a method, add a
+function from events to the times of its changes to `METHODS`.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks.accuracy import SEED, row, table
+from benchmarks.event_signals import process
+from shiftpoint import events
+from shiftpoint.draw import canvas
+from shiftpoint.draw.tree import PALETTE
+
+END, BREAKS = 150, (50, 100)
+SIZES = (125, 250, 500, 1000, 2000)
+PROCESSES = {"Poisson": 0.0, "Hawkes 0.5": 0.5}
+STRIP_SIZE, STRIP_RUNS = 500, 25
+
+
+def detected(**options):
+    return lambda train: [change.time for change in events.detect(train, **options)]
+
+
+METHODS = {
+    "default": detected(),
+    "dispersion=1": detected(dispersion=1),
+    "sequential": detected(method="sequential"),
+}
+
+
+def trial(method, branching, size, runs):
+    """The times of the changes in each run. Every method sees the same events."""
+    rng, scale = np.random.default_rng([SEED, size]), size / 250
+    rates = scale * np.array([1, 3, 1])
+    return [method(process(rng, rates, END, branching, decay=2 * scale)) for _ in range(runs)]
+
+
+def share_right(found):
+    return np.mean([len(times) == len(BREAKS) for times in found])
+
+
+def draw(strip, curve, title, results):
+    for lane, ((name, by_size), colour) in enumerate(zip(results.items(), PALETTE, strict=False)):
+        for run, times in enumerate(by_size[STRIP_SIZE][:STRIP_RUNS]):
+            height = 0.35 - 0.7 * run / STRIP_RUNS - lane
+            strip.plot(times, np.full(len(times), height), ".", color=colour, ms=2.5)
+        shares = [100 * share_right(by_size[size]) for size in SIZES]
+        curve.plot(SIZES, shares, "o-", color=colour, ms=4, label=name)
+    strip.vlines(BREAKS, 0, 1, "k", "dashed", transform=strip.get_xaxis_transform(), lw=0.7)
+    strip.set(xlim=(0, END), yticks=-np.arange(len(results)), yticklabels=list(results))
+    canvas.finish(
+        canvas.axes(strip), f"{title}: {STRIP_RUNS} runs of {STRIP_SIZE} events", "time", ""
+    )
+    curve.set(xscale="log", xticks=SIZES, xticklabels=SIZES, ylim=(-3, 103))
+    curve.minorticks_off()
+    canvas.finish(canvas.axes(curve), title, "events", "exactly two changes, %")
+
+
+def main(picture="event-study.png", runs=500):
+    figure = Figure(figsize=(9, 6.5), layout="constrained")
+    table("% with exactly two changes", *(f"{size:,} events" for size in SIZES))
+    for axes, (title, branching) in zip(figure.subplots(2, 2), PROCESSES.items(), strict=True):
+        results = {
+            name: {size: trial(method, branching, size, int(runs)) for size in SIZES}
+            for name, method in METHODS.items()
+        }
+        for name, by_size in results.items():
+            row(
+                f"{title}, {name}", *(f"{100 * share_right(each):.0f}" for each in by_size.values())
+            )
+        draw(*axes, title, results)
+    figure.savefig(Path(picture), dpi=130)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,17 @@
+from .crossings import exceedances as exceedances
+from .detection import detect as detect
+from .epidemic.finding import waves as waves
+from .epidemic.result import Wave as Wave
+from .epidemic.result import Waves as Waves
+from .rates import Forecast as Forecast
+from .result import RateChange as RateChange
+from .result import RateChanges as RateChanges
+from .result import Regime as Regime
+from .sequential.prefixes import PrefixStatistics as PrefixStatistics
+from .sequential.prefixes import prefix_statistics as prefix_statistics
+from .sequential.tails import null_tails as null_tails
+from .timeline import Events as Events
+from .trains.comparison import bootstrap as bootstrap
+from .trains.comparison import similarity as similarity
+from .trains.contrast import Contrast as Contrast
+from .trains.indices import Similarity as Similarity

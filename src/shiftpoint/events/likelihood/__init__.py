@@ -1,0 +1,1 @@
+"""The default search for changes of rate: Poisson likelihood, allowing for clusters."""

@@ -1,0 +1,67 @@
+"""How much more the counts of neighbouring blocks differ than Poisson counts would.
+
+Between two blocks of a Poisson process the gain from a split averages 1. With clusters it averages
+about the variance of a count over its mean.
+"""
+
+import numpy as np
+
+from shiftpoint.core.arrays import Ints
+from shiftpoint.events.cells import Cells
+
+OVERLAP = 8
+"""Windows start this many times in each block. More would add work and no information."""
+
+LEAST = 0.1
+"""Events as regular as a clock have no dispersion, and then any wobble would be a change."""
+
+ENOUGH_INSIDE = 0.25
+"""The share of the windows that has to fit inside segments for their mean to be trusted."""
+
+
+def without_outage(cells: Cells) -> Cells:
+    """The cells with the longest gap cut to the next longest, so that it cannot hide itself."""
+    gaps = np.diff(cells.ends)
+    longest = int(gaps.argmax())
+    gaps[longest] = 0.0
+    gaps[longest] = gaps.max()
+    return Cells(cells.counts, np.concatenate(([0.0], np.cumsum(gaps))))
+
+
+def measured(cells: Cells, block: int) -> float:
+    """The larger of the dispersions of blocks of that many cells and of blocks of equal time."""
+    ends = np.linspace(0.0, cells.ends[-1], OVERLAP * round(cells.n / block) + 1)
+    by_time = Cells(np.interp(ends, cells.ends, cells.counts), ends)
+    return max(
+        _mean_gain(cells, _middles(cells, block), block),
+        _mean_gain(by_time, _middles(by_time, OVERLAP), OVERLAP),
+        LEAST,
+    )
+
+
+def extrapolated(dispersion: float, block: int) -> float:
+    """A short block misses a part of each long cluster."""
+    return dispersion * (1 + max(dispersion - 1, 0.0) / (2 * block))
+
+
+def within_segments(cells: Cells, changes: Ints, block: int) -> float | None:
+    """The dispersion that the changes do not cause, or None if the segments are too short."""
+    middles = _middles(cells, block)
+    inside = np.searchsorted(changes, middles - block, "right") == np.searchsorted(
+        changes, middles + block
+    )
+    if inside.sum() * _stride(block) < ENOUGH_INSIDE * cells.n:
+        return None
+    return _mean_gain(cells, middles[inside], block)
+
+
+def _stride(block: int) -> int:
+    return max(block // OVERLAP, 1)
+
+
+def _middles(cells: Cells, block: int) -> Ints:
+    return np.arange(block, cells.n - block + 1, _stride(block))
+
+
+def _mean_gain(cells: Cells, middles: Ints, block: int) -> float:
+    return float(cells.gains(middles - block, middles, middles + block).mean())

@@ -1,0 +1,1 @@
+"""Bhaduri's trend statistics, and the sequential procedure that is built on them."""

@@ -1,0 +1,1 @@
+"""How alike two trains of events are."""
