@@ -26,6 +26,7 @@ PRINTED_CHANGES = {
 
 table = shiftpoint.read(sys.argv[1])
 folder = Path(sys.argv[2] if len(sys.argv) > 2 else ".")
+folder.mkdir(exist_ok=True)
 
 
 def daily(country):

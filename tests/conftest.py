@@ -25,3 +25,9 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("no public data sets: set SHIFTPOINT_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def case_table(public_data):
+    """The path of the Johns Hopkins table of confirmed cases."""
+    return public_data / "jhu-covid" / "time_series_covid19_confirmed_global.csv"

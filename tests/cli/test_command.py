@@ -22,18 +22,9 @@ STORES = "week,store,sales\n" + "".join(
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and /dev")
 
 
-@pytest.fixture
-def run(tmp_path):
+@pytest.fixture(autouse=True)
+def flows(tmp_path):
     (tmp_path / "flows.csv").write_text(FLOWS)
-
-    def command(line, stdin="", **settings):
-        done = subprocess.run(
-            [*COMMAND, *line.split()], input=stdin, cwd=tmp_path, **PIPES | settings
-        )
-        assert "Traceback" not in done.stderr
-        return done
-
-    return command
 
 
 def test_a_file_to_a_sentence_and_a_picture(run, tmp_path):

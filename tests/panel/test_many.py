@@ -152,7 +152,7 @@ def test_the_plot_shows_the_notable_series(count, rows):
     titles = [ax.get_title("left") for ax in figure.axes]
     assert len(titles) == rows
     assert r"\$a^\$: 1 change in 60 values" in titles
-    assert any("6 clearest" in text.get_text() for text in figure.axes[0].texts) == (count > 6)
+    assert any("6 most notable" in text.get_text() for text in figure.axes[0].texts) == (count > 6)
 
 
 @pytest.mark.parametrize(

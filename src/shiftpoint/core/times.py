@@ -264,13 +264,13 @@ def _from_dates(dates: list[Any]) -> tuple[NDArray[Any], NDArray[np.timedelta64]
 
 def _missing(array: NDArray[Any]) -> Bools:
     """Which times are missing. An infinite one is an error."""
-    if array.dtype.kind == "O":
-        return np.fromiter(map(is_missing, array), dtype=bool)
-    if array.dtype.kind == "f" and (infinite := np.isinf(array)).any():
+    objects = array.dtype.kind == "O"
+    numbers = np.array([type(cell) is float and cell for cell in array]) if objects else array
+    if numbers.dtype.kind == "f" and (infinite := np.isinf(numbers)).any():
         raise InputError(
             f"the time at position {infinite.argmax()} is infinite; correct it or remove the row"
         )
-    return np.asarray(array != array)
+    return np.fromiter(map(is_missing, array), bool) if objects else np.asarray(array != array)
 
 
 def _refuse_missing(missing: Bools) -> None:

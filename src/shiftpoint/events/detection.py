@@ -72,7 +72,7 @@ def detect(
     >>> from shiftpoint.simulate import poisson_process
     >>> result = detect(poisson_process([1, 3], 200), start=0, end=200)
     >>> result[0].direction, round(result[0].time), round(result.forecast(10).estimate)
-    ('rise', 100, 30)
+    ('rise', 100, 26)
     """
     alpha = check_probability("alpha", alpha)
     check_choice("method", method, get_args(Method))

@@ -37,7 +37,7 @@ def poisson_process(
     Examples
     --------
     >>> poisson_process([0, 2], 10, changes=[8], resolution=1)
-    array([ 9.,  9.])
+    array([ 9., 10.])
     """
     return hawkes(rates, end, changes=changes, branching=0.0, resolution=resolution, rng=rng)
 

@@ -63,7 +63,7 @@ def waves(
     >>> import numpy as np
     >>> cases = np.round(5 + 400 * np.exp(-(((np.arange(200) - 80) / 20) ** 2)))
     >>> [(wave.onset, wave.peak, wave.end, wave.total) for wave in waves(cases)]
-    [(49, 80, 112, 14126.0)]
+    [(49, 79, 112, 14131.0)]
     """
     ratio = check_number("ratio", ratio, least=LEAST_RATIO)
     floor = check_number("floor", floor, least=0)

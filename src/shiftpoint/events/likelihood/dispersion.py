@@ -12,8 +12,11 @@ from shiftpoint.events.cells import Cells
 OVERLAP = 8
 """Windows start this many times in each block. More would add work and no information."""
 
-LEAST = 0.1
+LEAST = 0.05
 """Events as regular as a clock have no dispersion, and then any wobble would be a change."""
+
+REGULAR = 0.5
+"""A few blocks of Poisson events can show a dispersion as low as this."""
 
 ENOUGH_INSIDE = 0.25
 """The share of the windows that has to fit inside segments for their mean to be trusted."""
@@ -39,9 +42,11 @@ def measured(cells: Cells, block: int) -> float:
     )
 
 
-def extrapolated(dispersion: float, block: int) -> float:
-    """A short block misses a part of each long cluster."""
-    return dispersion * (1 + max(dispersion - 1, 0.0) / (2 * block))
+def cautious(dispersion: float, block: int) -> float:
+    """A short block misses a part of each long cluster, and may look regular by chance."""
+    if dispersion < 1:
+        return min(dispersion / REGULAR, 1.0)
+    return dispersion * (1 + (dispersion - 1) / (2 * block))
 
 
 def within_segments(cells: Cells, changes: Ints, block: int) -> float | None:
@@ -52,7 +57,7 @@ def within_segments(cells: Cells, changes: Ints, block: int) -> float | None:
     )
     if inside.sum() * _stride(block) < ENOUGH_INSIDE * cells.n:
         return None
-    return _mean_gain(cells, middles[inside], block)
+    return cautious(_mean_gain(cells, middles[inside], block), block)
 
 
 def _stride(block: int) -> int:

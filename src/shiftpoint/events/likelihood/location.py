@@ -36,8 +36,11 @@ def locate(
         allowed &= (after * lasting > before * remaining) == rise
         if allowed.any():
             gains = np.where(allowed, split_gains(before, lasting, after, remaining), -np.inf)
-            best = int(gains.argmax())
-            first, last = tried[gains >= gains[best] - REACH * dispersion][[0, -1]]
+            losses = (gains.max() - gains) / dispersion
+            first, last = tried[losses <= REACH][[0, -1]]
+            # The peak is best in most runs and the median in the worst. This lies between them.
+            mass = np.cumsum(np.exp(-losses))
+            best = int(mass.searchsorted(mass[-1] / 2))
             step = abs(after[best] / remaining[best] - before[best] / lasting[best])
             left, opening = tried[best], boundaries[best]
         else:

@@ -31,9 +31,6 @@ grows with the logarithm of the number of blocks beyond 32."""
 STRICTER = 1.5
 """The penalty grows by this factor for as long as clusters can explain the changes."""
 
-REGULAR = 0.5
-"""Events with less dispersion than this are too even for the Poisson likelihood to judge them."""
-
 
 class Search(NamedTuple):
     """Changes as numbers of cells, with the dispersion that they were tested against."""
@@ -55,7 +52,7 @@ def search(cells: Cells, alpha: float, dispersion: float | None) -> Search:
     while wanted > block:
         block = wanted
         plain = dispersions.measured(steady, block)
-        dispersion = dispersions.extrapolated(plain, block)
+        dispersion = dispersions.cautious(plain, block)
         with portion(0.0, 0.4):
             changes = _segment(cells, block, dispersion, alpha)
         wanted = min(longest, max(cells.n // (BLOCKS * (len(changes) + 1)), int(BLOCKS * plain)))
@@ -69,7 +66,7 @@ def _beyond_clusters(cells: Cells, found: Search, alpha: float) -> Search:
     unchanged = cache(lambda: clustering_advantage(cells, found.changes[:0]))
     changes, strictness, pvalue = found.changes, found.dispersion, 1.0
     while len(changes):
-        margin = _total_gain(cells, changes) / min(found.dispersion / REGULAR, 1.0)
+        margin = _total_gain(cells, changes) / min(found.dispersion, 1.0)
         margin += clustering_advantage(cells, changes) - unchanged()
         pvalue = min(pvalue, math.exp(-max(margin, 0.0) / (2 * (len(changes) + 1))))
         if pvalue <= alpha:
