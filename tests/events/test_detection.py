@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 from shiftpoint import Changes, InputError, events
-from shiftpoint.events.cells import as_cells
-from shiftpoint.events.likelihood.excitation import _log_likelihoods
+from shiftpoint.events.cells import Cells, as_cells
+from shiftpoint.events.likelihood.excitation import hawkes_gains
 from shiftpoint.events.likelihood.search import search
 from shiftpoint.events.rates import Stretch, ratio_interval
 from shiftpoint.simulate import hawkes, poisson_process
@@ -67,13 +67,18 @@ def test_the_hawkes_likelihood_matches_its_definition(seed, delay):
     gaps, sizes = rng.exponential(size=30), rng.integers(1, 3, 30).astype(float)
     times, bounds, share = gaps.cumsum(), np.array([0, 12, 30]), 0.6
     ages = np.subtract.outer(times, times)
-    excitement = np.exp(-times / delay) + np.tril(np.exp(-np.abs(ages) / delay), -1) @ sizes / delay
-    spent = delay * (1 - np.exp(-times[-1] / delay)) + sizes @ (1 - np.exp(-ages[-1] / delay))
+    overall = sizes.sum() / times[-1]
+    excitement = overall * np.exp(-times / delay)
+    excitement += np.tril(np.exp(-np.abs(ages) / delay), -1) @ sizes / delay
+    spent = overall * delay * (1 - np.exp(-times[-1] / delay))
+    spent += sizes @ (1 - np.exp(-ages[-1] / delay))
     rates = np.repeat([sizes[a:b].sum() / gaps[a:b].sum() for a, b in pairwise(bounds)], [12, 18])
-    expected = sizes @ np.log((1 - share) * rates + share * excitement)
-    expected -= (1 - share) * sizes.sum() + share * spent
-    found = _log_likelihoods(gaps, sizes, bounds, delay, np.array([share]))
-    assert found[0] == pytest.approx(expected)
+    hawkes = sizes @ np.log((1 - share) * rates + share * excitement)
+    hawkes -= (1 - share) * sizes.sum() + share * spent
+    poisson = sizes @ np.log(rates) - sizes.sum()
+    cells = Cells(np.append(0, sizes.cumsum()), np.append(0, times))
+    found = hawkes_gains(cells, bounds[1:-1], np.array([delay]))
+    assert found[2, 0] == pytest.approx(hawkes - poisson)
 
 
 def test_a_rise():

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shiftpoint.core.arrays import Ints
+from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.robust import quantile
 from shiftpoint.core.times import Times
 
@@ -37,14 +37,18 @@ def calendar(times: Times | None, length: int) -> Calendar:
         gaps, cycles = np.diff(months).astype(np.float64), (12.0,)
     else:
         gaps, cycles = np.diff(times.values) / np.timedelta64(1, "s"), CYCLE_SECONDS
-    positive = gaps[gaps > 0]
+    step, positions = gaps.item(0), np.arange(length)
+    if (gaps != step).any():
+        step = _usual_step(gaps[gaps > 0])
+        positions[1:] = np.minimum(np.rint(gaps / step), LONGEST_GAP).cumsum()
+    return Calendar(positions, tuple(round(cycle / step) for cycle in cycles if cycle >= 2 * step))
+
+
+def _usual_step(gaps: Floats) -> float:
     # Jitter makes the low quantile too short; the gaps that round to one step correct it.
-    step = quantile(positive, USUAL_GAP)
-    single = positive[np.rint(positive / step) == 1]
-    step = quantile(single, 0.5) if len(single) else step
-    steps = np.minimum(np.rint(gaps / step), LONGEST_GAP).astype(np.int64)
-    periods = tuple(round(cycle / step) for cycle in cycles if cycle >= 2 * step)
-    return Calendar(np.concatenate(([0], np.cumsum(steps))), periods)
+    step = quantile(gaps, USUAL_GAP)
+    single = gaps[np.rint(gaps / step) == 1]
+    return quantile(single, 0.5) if len(single) else step
 
 
 def _months(times: Times) -> Ints | None:

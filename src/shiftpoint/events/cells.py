@@ -1,12 +1,12 @@
 """Events as running totals, from which the count and length of any stretch follow at once."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-
-Counts = Floats | Ints
+from shiftpoint.core.jit import kernel, op
 
 
 class Cells(NamedTuple):
@@ -23,14 +23,11 @@ class Cells(NamedTuple):
         return len(self.counts) - 1
 
     def gains(self, left: Ints, middle: Ints, right: Ints) -> Floats:
-        """Twice the log-likelihood that two Poisson rates gain over one, for each triple."""
-        counts, ends = self.counts[middle], self.ends[middle]
-        return split_gains(
-            counts - self.counts[left],
-            ends - self.ends[left],
-            self.counts[right] - counts,
-            self.ends[right] - ends,
-        )
+        """Twice the log-likelihood that two Poisson rates gain over one, split at each middle.
+
+        `left` and `right` have a bound for each of them, or one for all.
+        """
+        return _gains(self.counts, self.ends, left, middle, right)
 
 
 def as_cells(clock: Floats, length: float) -> Cells:
@@ -40,15 +37,30 @@ def as_cells(clock: Floats, length: float) -> Cells:
     return Cells(counts, np.concatenate(([0.0], clock[lasts], [length])))
 
 
-def split_gains(before: Counts, lasting: Floats, after: Counts, remaining: Floats) -> Floats:
+@op
+def split_gain(before: float, lasting: float, after: float, remaining: float) -> float:
     """The gain from a rate of its own for each of two counts, given the lengths that they took."""
     rate = (before + after) / (lasting + remaining)
     return _deviance(before, rate * lasting) + _deviance(after, rate * remaining)
 
 
-def _deviance(counts: Counts, expected: Floats) -> Floats:
-    ratios = np.divide(counts, expected, out=np.ones(len(counts)), where=counts * expected > 0)
-    return np.asarray(2 * counts * np.log(ratios), dtype=np.float64)
+@op
+def _deviance(count: float, expected: float) -> float:
+    return 2 * count * math.log(count / expected) if count * expected > 0 else 0.0
+
+
+@kernel
+def _gains(counts: Floats, ends: Floats, lefts: Ints, middles: Ints, rights: Ints) -> Floats:
+    gains = np.empty(len(middles))
+    for k, middle in enumerate(middles):
+        left, right = lefts[min(k, len(lefts) - 1)], rights[min(k, len(rights) - 1)]
+        gains[k] = split_gain(
+            counts[middle] - counts[left],
+            ends[middle] - ends[left],
+            counts[right] - counts[middle],
+            ends[right] - ends[middle],
+        )
+    return gains
 
 
 class Cut(NamedTuple):

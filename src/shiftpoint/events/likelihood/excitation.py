@@ -9,11 +9,12 @@ import math
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.fastmath import decay
 from shiftpoint.core.jit import kernel
-from shiftpoint.core.progress import checkpoint
+from shiftpoint.core.progress import chunks
 from shiftpoint.events.cells import Cells
 
-BRANCHING = (0.0, 0.2, 0.4, 0.6, 0.8)
+BRANCHING = (0.2, 0.4, 0.6, 0.8)
 """The share of events that others set off. Nearer to 1, a cluster could imitate any change."""
 
 QUICKEST = -3
@@ -22,48 +23,64 @@ QUICKEST = -3
 SLOWEST = 16
 """Delays may be up to this many times shorter than the window. Slower movement is signal."""
 
-FLUSH = 1e100
-"""Intensities are multiplied, which is cheaper than a logarithm each, until they get this far."""
+FLUSH_EVERY = 16
+"""Intensities are multiplied, which is cheaper than a logarithm each. So many cannot overflow."""
 
 
 def clustering_advantage(cells: Cells, changes: Ints) -> float:
     """Twice the log Bayes factor for "Poisson or Hawkes, as likely" against "Poisson"."""
-    bounds = np.concatenate(([0], changes, [cells.n]))
-    # In units of the mean gap between events, intensities are near 1.
-    gaps, sizes = np.diff(cells.ends) * (cells.counts[-1] / cells.ends[-1]), np.diff(cells.counts)
-    octaves = range(QUICKEST, int(math.log2(max(cells.n / SLOWEST, 1))) + 1)
-    scores = np.empty((len(octaves), len(BRANCHING)))
-    for row, octave in enumerate(octaves):
-        delay = 2.0**octave * cells.counts[-1] / cells.n
-        scores[row] = _log_likelihoods(gaps, sizes, bounds, delay, np.array(BRANCHING))
-        checkpoint(row / len(octaves))
-    gains = scores[:, 1:] - scores[:, :1]
+    octaves = np.arange(QUICKEST, int(math.log2(max(cells.n / SLOWEST, 1))) + 1)
+    gains = hawkes_gains(cells, changes, 2.0**octaves * cells.ends[-1] / cells.n)
     clustered = np.logaddexp.reduce(gains, axis=None) - math.log(gains.size)
     return 2 * float(np.logaddexp(0.0, clustered) - math.log(2))
 
 
+def hawkes_gains(cells: Cells, changes: Ints, delays: Floats) -> Floats:
+    """The log-likelihood beyond Poisson's, for each of `BRANCHING` (rows) and of the mean delays.
+
+    Each segment's mean rate is taken from its count. The excitement starts at the overall rate.
+    """
+    bounds = np.concatenate(([0], changes, [cells.n]))
+    counts, lengths = (np.diff(each[bounds]) for each in cells)
+    mean_gaps = np.repeat(lengths / counts, np.diff(bounds))
+    shares, overall = np.array(BRANCHING), cells.counts[-1] / cells.ends[-1]
+    excitement, gains = np.full(len(delays), overall), np.zeros((len(shares), len(delays)))
+    gaps, sizes = np.diff(cells.ends), np.diff(cells.counts)
+    for start, stop in chunks(cells.n, gains.size):
+        part = slice(start, stop)
+        _excite(gaps[part], sizes[part], mean_gaps[part], 1 / delays, shares, excitement, gains)
+    # What was inherited at the start, less what is still to come at the end.
+    gains -= np.outer(shares, (overall - excitement) * delays)
+    return gains
+
+
 @kernel
-def _log_likelihoods(
-    gaps: Floats, sizes: Floats, bounds: Ints, delay: float, branching: Floats
-) -> Floats:
-    """For each branching ratio, with each segment's mean rate taken from its count."""
-    totals, products = np.zeros(len(branching)), np.ones(len(branching))
-    excitement, spent = 1.0, 0.0
-    for segment in range(len(bounds) - 1):
-        start, stop = bounds[segment], bounds[segment + 1]
-        count = sizes[start:stop].sum()
-        rate = count / gaps[start:stop].sum()
-        totals -= (1.0 - branching) * count
-        for cell in range(start, stop):
-            faded = excitement * math.exp(-gaps[cell] / delay)
-            spent += (excitement - faded) * delay
-            for j in range(len(branching)):
-                intensity = rate + branching[j] * (faded - rate)
-                if sizes[cell] == 1.0 and 1 / FLUSH < products[j] < FLUSH:
-                    products[j] *= intensity
-                else:
-                    totals[j] += math.log(products[j]) + sizes[cell] * math.log(intensity)
-                    products[j] = 1.0
-            excitement = faded + sizes[cell] / delay
-    result: Floats = totals + np.log(products) - branching * spent
-    return result
+def _excite(
+    gaps: Floats,
+    sizes: Floats,
+    mean_gaps: Floats,
+    speeds: Floats,
+    shares: Floats,
+    excitement: Floats,
+    gains: Floats,
+) -> None:
+    """Add the logarithm of each event's intensity, as a multiple of its segment's rate."""
+    products = np.ones_like(gains)
+    for cell in range(len(gaps)):
+        gap, size, mean_gap = gaps[cell], sizes[cell], mean_gaps[cell]
+        for j in range(len(speeds)):
+            excitement[j] *= decay(-gap * speeds[j])
+        for k in range(len(shares)):
+            own, inherited = 1.0 - shares[k], shares[k] * mean_gap
+            if size == 1.0:
+                for j in range(len(speeds)):
+                    products[k, j] *= own + inherited * excitement[j]
+            else:
+                for j in range(len(speeds)):
+                    gains[k, j] += size * math.log(own + inherited * excitement[j])
+            if cell % FLUSH_EVERY == 0 or cell == len(gaps) - 1:
+                for j in range(len(speeds)):
+                    gains[k, j] += math.log(products[k, j])
+                    products[k, j] = 1.0
+        for j in range(len(speeds)):
+            excitement[j] += size * speeds[j]

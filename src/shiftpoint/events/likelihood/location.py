@@ -1,9 +1,12 @@
 """Where each change of rate lies, to the event."""
 
+import math
+
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.events.cells import Cells, Cut, split_gains
+from shiftpoint.core.jit import kernel
+from shiftpoint.events.cells import Cells, Cut, split_gain
 from shiftpoint.events.likelihood.search import MIN_SIZE
 
 REACH = 7.35
@@ -26,26 +29,18 @@ def locate(
     rises = np.diff(np.diff(cells.counts[bounds]) / np.diff(cells.ends[bounds])) > 0
     cuts: list[Cut] = []
     left, opening = 0, 0.0
-    for found, right, rise in zip(changes, bounds[2:], rises.tolist(), strict=True):
-        tried = np.arange(left, right + 1)
-        boundaries = (next_times if rise else last_times)[tried]
-        before, after = counts[tried] - counts[left], counts[right] - counts[tried]
-        lasting, remaining = boundaries - opening, cells.ends[right] - boundaries
-        allowed = (right - tried if rise else tried - left) >= MIN_SIZE
-        allowed &= (lasting > 0) & (remaining > 0)
-        allowed &= (after * lasting > before * remaining) == rise
-        if allowed.any():
-            gains = np.where(allowed, split_gains(before, lasting, after, remaining), -np.inf)
-            losses = (gains.max() - gains) / dispersion
-            first, last = tried[losses <= REACH][[0, -1]]
-            # The peak is best in most runs and the median in the worst. This lies between them.
-            mass = np.cumsum(np.exp(-losses))
-            best = int(mass.searchsorted(mass[-1] / 2))
-            step = abs(after[best] / remaining[best] - before[best] / lasting[best])
-            left, opening = tried[best], boundaries[best]
+    for found, right, rise in zip(
+        changes.tolist(), bounds[2:].tolist(), rises.tolist(), strict=True
+    ):
+        boundaries = next_times if rise else last_times
+        best, first, last, step = _scan(
+            cells.counts, boundaries, left, opening, right, cells.ends[right], rise, dispersion
+        )
+        if step:
+            left, opening = best, boundaries[best]
         else:
             left = first = last = max(found, left)
-            opening, step = max(cells.ends[left], opening), 0.0
+            opening = max(cells.ends[left], opening)
         # Through a silence the gain falls by 2 * step per unit of time, which rules out most.
         slack = REACH * dispersion / step if step else np.inf
         span = (
@@ -55,3 +50,36 @@ def locate(
         number, interval = counts.item(left), (counts.item(first), counts.item(last))
         cuts.append(Cut(number, float(opening), rise, number + rise, interval, span))
     return cuts
+
+
+@kernel
+def _scan(
+    counts: Floats,
+    boundaries: Floats,
+    left: int,
+    opening: float,
+    right: int,
+    closing: float,
+    rise: bool,
+    dispersion: float,
+) -> tuple[int, int, int, float]:
+    """The best, first and last plausible cell, and the step in rate; that is 0 if none will do."""
+    gains, steps = np.full(right - left + 1, -np.inf), np.zeros(right - left + 1)
+    for k, cell in enumerate(range(left, right + 1)):
+        before, after = counts[cell] - counts[left], counts[right] - counts[cell]
+        lasting, remaining = boundaries[cell] - opening, closing - boundaries[cell]
+        denser = right - cell if rise else k
+        if denser >= MIN_SIZE and lasting > 0 and remaining > 0:
+            steps[k] = max((after / remaining - before / lasting) * (1 if rise else -1), 0.0)
+            if steps[k]:
+                gains[k] = split_gain(before, lasting, after, remaining) / dispersion
+    top, first, last, mass = gains.max(), len(gains), 0, 0.0
+    for k in range(len(gains)):
+        if steps[k] and gains[k] >= top - REACH:
+            first, last = min(first, k), k
+            mass += math.exp(gains[k] - top)
+    # The peak is best in most runs, and the median in the worst. Squared weights lie between them.
+    best, below = min(first, last), 0.0
+    while best < last and (below := below + math.exp(gains[best] - top)) < mass / 2:
+        best += 1
+    return left + best, left + first, left + last, steps[best]

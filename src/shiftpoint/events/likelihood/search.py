@@ -69,6 +69,8 @@ def _beyond_clusters(cells: Cells, found: Search, alpha: float) -> Search:
         margin = _total_gain(cells, changes) / min(found.dispersion, 1.0)
         margin += clustering_advantage(cells, changes) - unchanged()
         pvalue = min(pvalue, math.exp(-max(margin, 0.0) / (2 * (len(changes) + 1))))
+        if pvalue <= alpha and changes is found.changes:
+            return found
         if pvalue <= alpha:
             tested = _tested(cells, changes, found.dispersion, found.block)
             return tested._replace(pvalue=min(tested.pvalue, found.pvalue))
