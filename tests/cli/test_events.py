@@ -59,14 +59,23 @@ def test_exceedances(run, rule):
         ("events -", SERIES, "give --above"),
         ("events -", "time\n", "empty"),
         ("events - --above high", SERIES, "percentiles"),
+        ("events -", LOG.replace("0.490", "0.49O", 1), "'0.49O' in 'time'"),
         ("events - --cumulative", LOG, "--above"),
         ("events - --start 50", LOG, "not after start=50"),
         ("waves -", "cases\n1\n2\n", "21 days"),
         ("compare -", SERIES, "two series"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_input(run, line, content, words):
     done = run(line, content)
     assert done.returncode == 2
     assert words in done.stderr.splitlines()[-1]
+
+
+def test_a_log_with_a_missing_time_and_a_spoilt_cell_that_is_not_needed(run):
+    header, *rows = LOG.splitlines()
+    log = "\n".join([header, ",North,1", "9.5,North,free", *rows])
+    done = run("events - --time time --format json", log)
+    assert "skipped 1 row without a time, first line 2" in done.stderr
+    assert series(done)["events"]["segments"][-1]["stop"] == len(rows) + 1

@@ -2,7 +2,7 @@
 
 import io
 import json
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import openpyxl
 import polars as pl
@@ -245,3 +245,26 @@ def test_any_text_is_read_or_refused_in_words(table, rows, separator):
     except InputError:
         return
     assert frame.height > 0
+
+
+def test_a_lone_time_column_may_have_blank_rows(table):
+    found = table("opened\n2024-01-30\n\n  \n2024-02-02\n")
+    assert found.frame["opened"].to_list() == [date(2024, 1, 30), date(2024, 2, 2)]
+    assert found.notes == ("skipped 2 rows without a time, first line 3",)
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "first"),
+    [
+        ("1704067201\n1704067300", {}, datetime(2024, 1, 1, 0, 0, 1, tzinfo=UTC)),
+        ("45292.5\n45293.1", {"date_format": "serial"}, datetime(2024, 1, 1, 12)),
+        ("45292.5\n45293.1", {}, 45292.5),
+    ],
+)
+def test_events_timed_by_a_lone_column_of_numbers(table, cells, options, first):
+    assert table(f"seen\n{cells}\n", value=[], **options).frame["seen"][0] == first
+
+
+def test_stamps_with_an_offset_are_not_mere_text(table):
+    assert table("seen\n2024-01-30T09:00+01:00\n2024-06-02T10:00+02:00\n").notes == ()
+    assert "only text" in table("seen\nonce\ntwice\n").notes[-1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,7 @@ def analyse(
 
 def read_series(source: Source, reading: Reading, output: Output) -> Split:
     """The file's series, after saying how it was read and what was chosen."""
-    return _read(
-        source, reading, output, lambda frame, **roles: split(frame, joint=source.joint, **roles)
-    )
+    return _read(source, reading, output, partial(split, joint=source.joint), source.value or None)
 
 
 def read_events(source: Source, reading: Reading, output: Output) -> tuple[Split, Time]:
@@ -50,19 +49,25 @@ def read_events(source: Source, reading: Reading, output: Output) -> tuple[Split
     if source.value or source.joint:
         raise InputError("--value and --joint choose a series, which needs --above or --between")
     parts = _read(
-        source, reading, output, lambda frame, time, by, value: split_events(frame, time, by)
+        source, reading, output, lambda frame, time, by, value: split_events(frame, time, by), []
     )
     times = parts.roles and parts.roles.times
     assert times
     return parts, times[int(times.values.argmax())]
 
 
-def _read(source: Source, reading: Reading, output: Output, cut: Callable[..., Split]) -> Split:
+def _read(
+    source: Source,
+    reading: Reading,
+    output: Output,
+    cut: Callable[..., Split],
+    value: list[str] | None,
+) -> Split:
     check_output(output, Path("/dev/stdin" if source.file == "-" else source.file).expanduser())
     roles: dict[str, Any] = {
         "time": _columns(source.time),
         "by": _columns(source.by),
-        "value": source.value or None,
+        "value": value,
     }
     wanted = [_condition(each) for each in source.select or ()]
     table = read_table(source.file, **roles, **asdict(reading))

@@ -130,6 +130,13 @@ def time_columns(frame: Frame, taken: Iterable[str] = (), *, has_value: bool = F
     return dates[:1]
 
 
+def event_columns(frame: Frame, taken: Sequence[str]) -> list[str]:
+    """The time columns of a list of events, where a lone column of numbers can be nothing else."""
+    numbers = [name for name in frame.columns if content(frame[name]) == "numbers"]
+    numbers = [name for name in numbers if name not in taken]
+    return time_columns(frame, taken, has_value=True) or numbers * (len(numbers) == 1)
+
+
 def find_roles(frame: Frame, *, time: Names = None, by: Names = None, value: Names = None) -> Roles:
     """Give each column its part. An option that is None is found, and an empty one means none."""
     clock, groups, values = (named(frame.columns, option) for option in (time, by, value))

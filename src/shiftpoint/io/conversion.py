@@ -8,9 +8,16 @@ import polars as pl
 from polars import selectors
 
 from shiftpoint.core.arrays import Ints
-from shiftpoint.core.columns import content, is_id_name, named, time_columns, time_word
+from shiftpoint.core.columns import (
+    content,
+    event_columns,
+    is_id_name,
+    named,
+    time_columns,
+    time_word,
+)
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.text import listing
+from shiftpoint.core.text import count, listing
 from shiftpoint.io.dates import DATE, TIME_OF_DAY, Dates, as_dates, from_numbers
 from shiftpoint.io.numbers import NUMBER, Numerals, as_numerals, without_missing
 from shiftpoint.io.options import ReadOptions
@@ -35,6 +42,7 @@ class Conversion:
     def apply(self, frame: pl.DataFrame) -> pl.DataFrame:
         asked = self.options.get("time"), self.options.get("by"), self.options.get("value")
         time, by, value = (named(frame.columns, names) for names in asked)
+        are_events = self.options.get("value") is not None and not value
         columns: dict[str, pl.Series] = {}
         for cells in frame:
             name = cells.name
@@ -47,14 +55,21 @@ class Conversion:
             elif (fault := self._fault(cells, found)) is None:
                 columns[name] = self._accept(cells, found)
             elif name in time + value or not (
-                time or self._spellings if isinstance(found, Dates) else value
+                time or self._spellings if are_events or isinstance(found, Dates) else value
             ):
                 raise InputError(fault)
             else:
                 self.notes.append(f"left out {name}, which is not needed: {fault}")
         frame = pl.DataFrame(columns | self._numbers())
         if self.options.get("time") is None:
-            time = time_columns(nw.from_native(frame), by + value, has_value=bool(value))
+            typed = nw.from_native(frame)
+            time = (
+                event_columns(typed, by)
+                if are_events
+                else time_columns(typed, by + value, has_value=bool(value))
+            )
+        if time and (are_events or frame.width == 1):
+            frame = self._without_untimed(frame, time)
         frame = self._with_time(frame, time)
         return frame.with_columns(self._filled_down(frame, time))
 
@@ -119,6 +134,18 @@ class Conversion:
         ]
         return {name: each.parse(mark) for name, each in self._numerals.items()}
 
+    def _without_untimed(self, frame: pl.DataFrame, time: list[str]) -> pl.DataFrame:
+        """Skip events without a time. If none has one, `_with_time` is left to refuse them."""
+        timed = frame.select(pl.all_horizontal(pl.col(time).is_not_null())).to_series().to_numpy()
+        if timed.all() or not timed.any():
+            return frame
+        self.notes.append(
+            f"skipped {count(int((~timed).sum()), 'row')} without a time, "
+            f"first line {self.lines[~timed][0]}"
+        )
+        self.lines = self.lines[timed]
+        return frame.filter(timed)
+
     def _with_time(self, frame: pl.DataFrame, time: list[str]) -> pl.DataFrame:
         """Refuse rows without a time, and turn a count or a time of day into the dates meant."""
         for name in time:
@@ -132,7 +159,9 @@ class Conversion:
         column, spelling = frame[time[0]], self.options.get("date_format")
         word = time_word(column.name)
         possible = column.dtype.is_numeric() and (spelling or word not in ("count", "week", "id"))
-        if possible and (dates := from_numbers(column, spelling, days=word != "time")):
+        # Events may as well be timed in seconds or miles, so a mere guess is no count of days.
+        days = word != "time" and bool(word or self.options.get("time"))
+        if possible and (dates := from_numbers(column, spelling, days=days)):
             if fault := self._fault(column, dates):
                 raise InputError(fault)
             column = self._accept(column, dates)

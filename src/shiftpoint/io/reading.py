@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Unpack
 
+import narwhals as nw
 import numpy as np
 import polars as pl
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Ints
-from shiftpoint.core.columns import named
+from shiftpoint.core.columns import content, named
 from shiftpoint.core.errors import InputError
 from shiftpoint.io import formats
 from shiftpoint.io.bounds import find_table
@@ -43,7 +44,8 @@ def read(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> pl.DataFr
         The file, or "-" for standard input.
     time, by, value
         Columns known to be the time, labels (kept as written) or numbers. With `value`, a fault in
-        another column of numbers does not stop the reading.
+        another column of numbers does not stop the reading. An empty `value` means that each row
+        is an event, and one without a time is skipped.
     encoding, separator
         Of a text file, such as "cp1251" and ";".
     decimal
@@ -106,7 +108,8 @@ def read_table(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> Tab
     elif options.get("layout") == "wide":
         raise InputError("the header has no dates or numbers in order; check --layout and --header")
     frame = Conversion(lines, options, how, notes).apply(frame)
-    if set(frame.dtypes) == {pl.String}:
+    dated = any(content(column) == "dates" for column in nw.from_native(frame).iter_columns())
+    if set(frame.dtypes) == {pl.String} and not dated:  # stamps with an offset stay text
         notes.append("found only text; if the columns were parted wrongly, give --separator")
     return Table(frame, f"{size} ({', '.join(how)})", tuple(notes))
 
@@ -136,8 +139,8 @@ def _cells(
         return frame, np.arange(1, frame.height + 1)
     if data.startswith(formats.WORKBOOK_MAGIC):
         return find_table(formats.workbook(data, options.get("sheet"), how), options, notes)
-    content = formats.decode(data, options.get("encoding"), how)
-    if formats.JSON_START.match(content):
-        return formats.json_lines(content, how)
-    grid = formats.delimited(content, options.get("separator"), options.get("decimal"), how)
+    decoded = formats.decode(data, options.get("encoding"), how)
+    if formats.JSON_START.match(decoded):
+        return formats.json_lines(decoded, how)
+    grid = formats.delimited(decoded, options.get("separator"), options.get("decimal"), how)
     return find_table(grid, options, notes)

@@ -15,10 +15,10 @@ from shiftpoint.core.columns import (
     Names,
     Roles,
     content,
+    event_columns,
     find_roles,
     named,
     overlooked_group,
-    time_columns,
 )
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import as_cells, as_frame, codes, is_missing, time_index
@@ -87,7 +87,7 @@ def split_events(data: Any, time: Names, by: Names) -> Split:
     groups = named(frame.columns, by)
     numbers = [name for name in frame.columns if content(frame[name]) == "numbers"]
     if time is None:
-        time = time_columns(frame, groups, has_value=True) or numbers[:1] * (len(numbers) == 1)
+        time = event_columns(frame, groups)
     if not (clock := named(frame.columns, time)):
         raise InputError(f"found no times of events in {text.listing(frame.columns)}; give --time")
     name = "events" + "'" * ("events" in frame.columns)
