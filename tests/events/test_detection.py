@@ -197,3 +197,17 @@ def test_any_events_give_a_consistent_result(runs, options):
     assert len(result.to_frame()) == len(result)
     assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
     assert repr(result)
+
+
+def test_masked_times_are_missing():
+    result = events.detect(np.ma.masked_greater(TIMES, 150))
+    assert list(result.events) == TIMES[TIMES <= 150][1:].tolist()
+
+
+def test_a_plain_end_date_among_instants_is_the_next_midnight():
+    stamps = [NEW_YEAR + timedelta(days=day) for day in TIMES]
+    by_date, by_instant = (
+        events.detect(stamps, end=end) for end in ("2024-12-30", "2024-12-31T00:00")
+    )
+    assert by_date[-1].after == 0
+    assert by_date[-1].time_interval == by_instant[-1].time_interval

@@ -172,7 +172,7 @@ def from_calendar(
 
 
 def _as_array(times: Any) -> NDArray[Any]:
-    if isinstance(times, np.ndarray | range):
+    if isinstance(times, np.ndarray | range) and not np.ma.is_masked(times):
         array = np.asarray(times)
     elif isinstance(times, str | bytes | dict | set) or not np.iterable(times):
         raise InputError(f"times must be a list with one time for each value; got {times!r:.60}")

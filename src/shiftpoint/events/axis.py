@@ -1,6 +1,6 @@
 """From the user's times to a clock of plain numbers, on which rates are measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -73,6 +73,8 @@ class Axis:
         if bound.are_dates:
             tick = tick.astype("datetime64[us]")
             tick = tick + DAY * (closing and bound.values.dtype == "datetime64[D]")
+            if not (self.sampled or self.times.unit):  # among instants, the bound is one too
+                bound = replace(bound, values=tick)
             if self.times.offsets is not None and bound.offsets is None:
                 offset = self.times.offsets[[-1 if closing else 0]]
                 tick, bound = tick - offset, Times(bound.values - offset, offset)
