@@ -187,3 +187,19 @@ def test_any_counts_give_ordered_waves(runs, cumulative):
     assert all(0 <= wave.onset <= wave.peak < wave.end <= len(counts) for wave in result)
     assert (np.diff(places(result).ravel()) >= 0).all()
     json.dumps(result.to_dict(), allow_nan=False)
+
+
+def test_a_wave_cut_off_by_missing_counts_has_not_ended():
+    result = waves(np.append(CASES[:240], [np.nan] * 10), times=DAYS[:250])
+    assert result[-1].end_time is None
+    assert ", ongoing; " in str(result)
+
+
+def test_rows_that_all_have_one_date_are_taken_in_order():
+    assert_same_waves(waves(CASES, times=DAYS[:1].repeat(365)))
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e30])
+def test_totals_are_readable_in_any_unit(unit):
+    total = str(waves(CASES * unit)).rpartition("total ")[2]
+    assert float(total) == pytest.approx(PLAIN[-1].total * unit, rel=0.01)

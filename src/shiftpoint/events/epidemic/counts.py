@@ -77,7 +77,7 @@ def _looks_cumulative(values: Floats) -> bool:
 def _cycle(series: Series, positions: Ints) -> tuple[int, str]:
     """The steps in a week, and the name of a step."""
     times = series.times
-    if times is not None and times.are_dates and positions[-1] > positions[0]:
+    if times is not None and times.are_dates and times.values[-1] > times.values[0]:
         days = (times.values[-1] - times.values[0]) / np.timedelta64(1, "D") / np.ptp(positions)
         names = {1: "day", 7: "week", 30: "month", 31: "month"}
         return max(round(WEEK / days), 1), names.get(round(days), "step")

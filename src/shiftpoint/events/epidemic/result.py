@@ -112,11 +112,11 @@ class Waves(Result):
             onset = "under way at the start" if wave.under_way else f"began {phrase(wave.onset)}"
             height = f"about {text.number(wave.peak_level, beside=wave.peak_level)}"
             top = "highest so far" if wave.ongoing else "peaked"
-            end = "ongoing" if wave.end == len(self.series) else f"ended {phrase(wave.end)}"
+            end = "ongoing" if wave.ongoing else f"ended {phrase(wave.end)}"
             end = f"still falling; {end} if it falls no further" if wave.receding else end
             yield (
                 f"  {onset}, {top} {phrase(wave.peak)} ({height} a {self._counts.unit}), {end}; "
-                f"total {wave.total:,.0f}"
+                f"total {self._total(wave)}"
             )
 
     def table(self) -> Mapping[str, Sequence[Any]]:
@@ -138,13 +138,18 @@ class Waves(Result):
             level=self.level,
             repaired=np.isin(counts.steps, self._level.dumps),
             waves=[(wave.onset, wave.peak, min(wave.end, len(series) - 1)) for wave in self],
-            tags=[f"{series.label(wave.peak)}\n{wave.total:,.0f} in all" for wave in self],
+            tags=[f"{series.label(wave.peak)}\n{self._total(wave)} in all" for wave in self],
             title=self._verdict(),
         )
 
     def _verdict(self) -> str:
         found = text.count(len(self), "wave") if len(self) else "no wave"
         return f"{found} in {text.count(len(self._counts.values), self._counts.unit)}"
+
+    def _total(self, wave: Wave) -> str:
+        """Cases are told in full, and rates by their leading digits."""
+        whole = self._counts.case >= 1 and abs(wave.total) < text.PLAIN_RANGE[1]
+        return f"{wave.total:,.0f}" if whole else text.number(wave.total)
 
     def _wave(self, turns: list[int], rows: list[int]) -> Wave:
         (before, first, top, stop, after), (onset, peak, end) = turns, rows
@@ -159,7 +164,7 @@ class Waves(Result):
             total=float(self._counts.reported[first:stop].sum()),
             onset_time=self.series.time(onset),
             peak_time=self.series.time(peak),
-            end_time=self.series.time(end) if end < len(self.series) else None,
+            end_time=None if after < 0 else self.series.time(end),
             peak_level=smooth.item(top),
             trough_level=trough,
             rise=rise,
