@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -91,3 +92,11 @@ def test_the_names_of_hundreds_of_series_do_not_overlap():
 def test_bad_input(changes, options, words):
     with pytest.raises(InputError, match=words):
         tree(changes, **options)
+
+
+def test_series_with_the_same_changes_share_a_group_by_default():
+    assert tree({"a": [5, 9], "b": [5, 9], "c": [5, 9]}).groups == {"a": 1, "b": 1, "c": 1}
+
+
+def test_a_pandas_series_of_lists_keeps_its_labels():
+    assert tree(pd.Series({"a": [5], "b": [9]})).keys == ("a", "b")

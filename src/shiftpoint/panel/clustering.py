@@ -180,7 +180,8 @@ def tree(changes: Any, *, linkage: Linkage = "complete", n_groups: int | None = 
     linkage
         "complete", "average" or "single".
     n_groups
-        By default the base-2 logarithm of the number of series, and at least 2.
+        By default the base-2 logarithm of the number of series, and at least 2; but series that
+        changed at the very same times are not parted.
 
     Examples
     --------
@@ -193,7 +194,7 @@ def tree(changes: Any, *, linkage: Linkage = "complete", n_groups: int | None = 
         changes
     ):
         raise InputError("tree takes the results of several series, as detect_many returns them")
-    results = changes if isinstance(changes, Mapping) else dict(enumerate(changes))
+    results = dict(changes.items() if hasattr(changes, "items") else enumerate(changes))
     if len(results) > MOST_SERIES:
         raise InputError(f"{len(results):,} series are beyond the limit of {MOST_SERIES:,}")
     sets = {key: change_set(result) for key, result in results.items()}
@@ -204,13 +205,16 @@ def tree(changes: Any, *, linkage: Linkage = "complete", n_groups: int | None = 
         raise InputError(
             "some series have dates and others numbers; give all the same kind of time"
         )
-    count = max(round(math.log2(len(keys))), 2) if n_groups is None else n_groups
-    settings = Settings(linkage=linkage, n_groups=_check_groups(count, len(keys)))
     pairs = _distances([as_numbers(sets[key].times) for key in keys])
+    merges = hierarchy.linkage(pairs, linkage)
+    if n_groups is None:
+        distinct = 1 + int(np.count_nonzero(merges[:, 2]))
+        n_groups = min(max(round(math.log2(len(keys))), 2), distinct)
+    settings = Settings(linkage=linkage, n_groups=_check_groups(n_groups, len(keys)))
     return Tree(
         keys=keys,
         unchanged=tuple(key for key in sets if not len(sets[key].times)),
-        merges=hierarchy.linkage(pairs, linkage),
+        merges=merges,
         errors=changes.errors if isinstance(changes, Panel) else {},
         settings=settings,
         _sets=sets,
