@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from shiftpoint import Changes, InputError, events
 from shiftpoint.events.cells import Cells, as_cells
 from shiftpoint.events.likelihood.excitation import hawkes_gains
-from shiftpoint.events.likelihood.search import search
+from shiftpoint.events.likelihood.search import segment_with
 from shiftpoint.events.rates import Stretch, ratio_interval
 from shiftpoint.simulate import hawkes, poisson_process
 
@@ -58,7 +58,7 @@ def test_the_textbook_search_equals_unpruned_partitioning(seed):
             cost = -2 * count * np.log(count / length) + 4 + 2.4 * np.log(20)
             options.append((best[start][0] + cost, [*best[start][1], start]))
         best.append(min(options))
-    assert search(cells, 0.05, 1.0).changes.tolist() == best[-1][1][1:]
+    assert segment_with(cells, 0.05, 1.0).changes.tolist() == best[-1][1][1:]
 
 
 @given(st.integers(0, 1000), st.floats(0.1, 20))
@@ -77,7 +77,7 @@ def test_the_hawkes_likelihood_matches_its_definition(seed, delay):
     hawkes -= (1 - share) * sizes.sum() + share * spent
     poisson = sizes @ np.log(rates) - sizes.sum()
     cells = Cells(np.append(0, sizes.cumsum()), np.append(0, times))
-    found = hawkes_gains(cells, bounds[1:-1], np.array([delay]))
+    found = hawkes_gains(cells, Cells(*(each[bounds] for each in cells)), np.array([delay]))
     assert found[2, 0] == pytest.approx(hawkes - poisson)
 
 

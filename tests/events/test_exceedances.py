@@ -92,3 +92,9 @@ def test_the_example_follows_the_article(case_table, tmp_path):
     for words in ("392: 25.075", "actual: 24", "199 for the printed", "93 for the printed"):
         assert words in printed
     assert (tmp_path / "tree.png").exists()
+
+
+@pytest.mark.parametrize("size", [2, 4, 8])
+def test_a_clear_step_is_not_taken_for_one_long_cluster(size):
+    series = (steps(150, levels=[0, size], rng=seed) for seed in range(50))
+    assert all(len(events.detect(events.exceedances(values))) for values in series)

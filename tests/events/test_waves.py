@@ -64,7 +64,7 @@ def test_peaks_are_the_points_with_a_swing_on_each_side(values):
     ]
     expected = [k for k, verdicts in enumerate(sides) if True in verdicts and False not in verdicts]
     level = np.array(values, dtype=float)
-    assert find_turns(level, level, 1.0, 2.0)[:, 2].tolist() == expected
+    assert find_turns(level, level, 1.0, 2.0, 0.0)[:, 2].tolist() == expected
 
 
 def test_each_wave_has_its_extent_total_and_times():
@@ -123,6 +123,12 @@ def test_weekly_counts():
     result = waves(CASES[:364].reshape(-1, 7).sum(axis=1), times=DAYS[:364:7])
     assert [wave.peak for wave in result] == pytest.approx([14, 35], abs=1)
     assert "in 52 weeks" in repr(result)
+
+
+def test_low_weekly_counts_beside_a_wave_add_none():
+    rng, means = np.random.default_rng(0), 5 + 300 * np.exp(-(((np.arange(104) - 50) / 6) ** 2))
+    found = [len(waves(rng.poisson(means), period=None)) for _ in range(200)]
+    assert np.mean(np.equal(found, 1)) >= 0.95  # the standard error is under 0.02
 
 
 @pytest.mark.parametrize("unit", [1e-7, 1000])
@@ -197,6 +203,12 @@ def test_a_wave_cut_off_by_missing_counts_has_not_ended():
 
 def test_rows_that_all_have_one_date_are_taken_in_order():
     assert_same_waves(waves(CASES, times=DAYS[:1].repeat(365)))
+
+
+def test_low_weekly_counts_beside_a_wave_add_none():
+    rng, means = np.random.default_rng(0), 5 + 300 * np.exp(-(((np.arange(104) - 50) / 6) ** 2))
+    found = [len(waves(rng.poisson(means), period=None)) for _ in range(200)]
+    assert np.mean(np.equal(found, 1)) >= 0.95  # the standard error is under 0.02
 
 
 @pytest.mark.parametrize("unit", [1e-6, 1e30])

@@ -1,6 +1,7 @@
 """Events as running totals, from which the count and length of any stretch follow at once."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from shiftpoint.core.jit import kernel, op
 
 
 class Cells(NamedTuple):
-    """A cell for each distinct time, which ends at that time; the last one ends with the window.
+    """Stretches of the window. Usually each ends at a distinct time, and the last with the window.
 
     Entry j of `counts` and `ends` covers the first j cells, so both start with 0.
     """
@@ -76,3 +77,9 @@ class Cut(NamedTuple):
     mark: int
     interval: tuple[int, int] | None = None
     span: tuple[float, float] | None = None
+
+
+def regimes(cells: Cells, cuts: Sequence[Cut]) -> Cells:
+    """A cell for each stretch between the cuts."""
+    counts = [0.0, *(cut.events for cut in cuts), cells.counts[-1]]
+    return Cells(np.array(counts), np.array([0.0, *(cut.boundary for cut in cuts), cells.ends[-1]]))

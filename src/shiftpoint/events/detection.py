@@ -1,5 +1,6 @@
 """Did the rate of events change?"""
 
+from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -16,7 +17,7 @@ from shiftpoint.core.result import Settings
 from shiftpoint.events.cells import as_cells
 from shiftpoint.events.likelihood.dispersion import within_segments
 from shiftpoint.events.likelihood.location import locate
-from shiftpoint.events.likelihood.search import FEWEST, search
+from shiftpoint.events.likelihood.search import FEWEST, search, segment_with
 from shiftpoint.events.result import RateChanges, rate_changes
 from shiftpoint.events.sequential.alarms import alarms
 from shiftpoint.events.sequential.prefixes import STATISTICS, Statistic
@@ -110,13 +111,14 @@ def _by_likelihood(
         return rate_changes(
             events, [], [], settings=settings, notes=[note], inner=dispersion or tied
         )
-    found = search(cells, alpha, dispersion)
+    place = partial(locate, cells, events.clock, resolution=events.resolution, dispersion=1.0)
+    found = segment_with(cells, alpha, dispersion) if dispersion else search(cells, alpha, place)
     inner = dispersion or max(
         within_segments(cells, found.changes, found.block) or found.dispersion, 1.0
     )
     return rate_changes(
         events,
-        locate(cells, events.clock, found.changes, events.resolution, inner),
+        place(found.changes, dispersion=inner),
         found.pvalues.tolist(),
         settings=settings,
         pvalue=found.pvalue,

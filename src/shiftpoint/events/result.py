@@ -21,7 +21,7 @@ from shiftpoint.core.series import Series
 from shiftpoint.core.times import Times
 from shiftpoint.events import wording
 from shiftpoint.events.cells import Cut, as_cells
-from shiftpoint.events.likelihood.search import search
+from shiftpoint.events.likelihood.search import segment_with
 from shiftpoint.events.rates import Forecast, Stretch, difference_interval, ratio_interval
 from shiftpoint.events.timeline import Events
 from shiftpoint.events.trains.contrast import Contrast, contrast
@@ -107,7 +107,7 @@ class RateChanges(Changes):
         if self.dispersion is None:
             return None
         cells = as_cells(self.events.clock, self.events.length)
-        return len(search(cells, self.settings["alpha"], 1.0).changes)
+        return len(segment_with(cells, self.settings["alpha"], 1.0).changes)
 
     def forecast(self, horizon: object, *, since: object = None) -> Forecast:
         """The number of events to expect in the next `horizon`, if the last regime goes on.

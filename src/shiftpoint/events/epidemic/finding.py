@@ -74,6 +74,8 @@ def waves(
     _check_length(len(grid.values), cycle, grid.unit)
     level = level_of(grid.values, cycle, floor, grid.case)
     swing = _swing(level, ratio)
+    # Low counts are noisier than the usual ones. The root of a Poisson count has the deviation 1/2.
+    stride = NOISE_SWING / 2 * math.sqrt(grid.case / cycle)
     return Waves(
         series=series,
         swing=swing,
@@ -81,7 +83,7 @@ def waves(
         settings=Settings(cumulative=cumulative, period=cycle, ratio=ratio, floor=floor),
         _counts=grid,
         _level=level,
-        _turns=find_turns(level.smooth, level.weekly, level.floor, swing),
+        _turns=find_turns(level.smooth, level.weekly, level.floor, swing, stride),
     )
 
 

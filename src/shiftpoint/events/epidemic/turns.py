@@ -1,5 +1,7 @@
 """The peaks and troughs of a level, and how far each wave reaches."""
 
+import math
+
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
@@ -13,10 +15,10 @@ FLAT = 0.999
 
 
 @kernel
-def find_turns(level: Floats, weekly: Floats, floor: float, swing: float) -> Ints:
+def find_turns(level: Floats, weekly: Floats, floor: float, swing: float, stride: float) -> Ints:
     """A row for each wave: the trough before, onset, peak, end, and the trough after.
 
-    The level plus `floor` has to move by the factor `swing` to make a turn. A trough that is not in
+    The level plus `floor` has to move by the factor `swing`, and its root by `stride`, to make a turn. A trough that is not in
     the data, as before a wave that was already under way, is -1.
     """
     n = len(level)
@@ -25,9 +27,9 @@ def find_turns(level: Floats, weekly: Floats, floor: float, swing: float) -> Int
     for step in range(n):
         low = step if level[step] <= level[low] else low
         high = step if level[step] > level[high] else high
-        if heading <= 0 and level[step] + floor >= swing * (level[low] + floor):
+        if heading <= 0 and _stands_out(level[step], level[low], floor, swing, stride):
             heading, trough, high = 1, low, step
-        elif heading >= 0 and level[high] + floor >= swing * (level[step] + floor):
+        elif heading >= 0 and _stands_out(level[high], level[step], floor, swing, stride):
             waves[count, 0], waves[count, 2] = trough, high
             count, heading, low = count + 1, -1, step
     if heading > 0:
@@ -40,6 +42,11 @@ def find_turns(level: Floats, weekly: Floats, floor: float, swing: float) -> Int
         waves[k, 3], waves[k, 4] = n if after < 0 else _reach(level, peak, after, 1) + 1, after
         waves[k, 2] = _summit(level, weekly, peak)
     return waves[:count].copy()
+
+
+@op
+def _stands_out(high: float, low: float, floor: float, swing: float, stride: float) -> bool:
+    return high + floor >= swing * (low + floor) and math.sqrt(high) - math.sqrt(low) >= stride
 
 
 @op

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.arrays import Floats
 from shiftpoint.core.fastmath import decay
 from shiftpoint.core.jit import kernel
 from shiftpoint.core.progress import chunks
@@ -27,22 +27,21 @@ FLUSH_EVERY = 16
 """Intensities are multiplied, which is cheaper than a logarithm each. So many cannot overflow."""
 
 
-def clustering_advantage(cells: Cells, changes: Ints) -> float:
+def clustering_advantage(cells: Cells, regimes: Cells) -> float:
     """Twice the log Bayes factor for "Poisson or Hawkes, as likely" against "Poisson"."""
     octaves = np.arange(QUICKEST, int(math.log2(max(cells.n / SLOWEST, 1))) + 1)
-    gains = hawkes_gains(cells, changes, 2.0**octaves * cells.ends[-1] / cells.n)
+    gains = hawkes_gains(cells, regimes, 2.0**octaves * cells.ends[-1] / cells.n)
     clustered = np.logaddexp.reduce(gains, axis=None) - math.log(gains.size)
     return 2 * float(np.logaddexp(0.0, clustered) - math.log(2))
 
 
-def hawkes_gains(cells: Cells, changes: Ints, delays: Floats) -> Floats:
+def hawkes_gains(cells: Cells, regimes: Cells, delays: Floats) -> Floats:
     """The log-likelihood beyond Poisson's, for each of `BRANCHING` (rows) and of the mean delays.
 
-    Each segment's mean rate is taken from its count. The excitement starts at the overall rate.
+    Each regime's mean rate is taken from its count. The excitement starts at the overall rate.
     """
-    bounds = np.concatenate(([0], changes, [cells.n]))
-    counts, lengths = (np.diff(each[bounds]) for each in cells)
-    mean_gaps = np.repeat(lengths / counts, np.diff(bounds))
+    spans = np.diff(cells.counts.searchsorted(regimes.counts))
+    mean_gaps = np.repeat(np.diff(regimes.ends) / np.maximum(np.diff(regimes.counts), 1), spans)
     shares, overall = np.array(BRANCHING), cells.counts[-1] / cells.ends[-1]
     excitement, gains = np.full(len(delays), overall), np.zeros((len(shares), len(delays)))
     gaps, sizes = np.diff(cells.ends), np.diff(cells.counts)

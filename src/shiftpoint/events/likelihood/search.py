@@ -1,6 +1,7 @@
 """The changes of rate that are worth their penalty, in cells."""
 
 import math
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.jit import op
 from shiftpoint.core.progress import portion
-from shiftpoint.events.cells import Cells
+from shiftpoint.events.cells import Cells, Cut, regimes
 from shiftpoint.events.likelihood import dispersion as dispersions
 from shiftpoint.events.likelihood.excitation import clustering_advantage
 from shiftpoint.models.cost import DirectCost
@@ -31,6 +32,8 @@ grows with the logarithm of the number of blocks beyond 32."""
 STRICTER = 1.5
 """The penalty grows by this factor for as long as clusters can explain the changes."""
 
+Place = Callable[[Ints], list[Cut]]
+
 
 class Search(NamedTuple):
     """Changes as numbers of cells, with the dispersion that they were tested against."""
@@ -42,10 +45,13 @@ class Search(NamedTuple):
     block: int
 
 
-def search(cells: Cells, alpha: float, dispersion: float | None) -> Search:
-    """Measure the dispersion and segment the cells, or with a given dispersion only segment."""
-    if dispersion is not None:
-        return _tested(cells, _segment(cells, MIN_SIZE, dispersion, alpha), dispersion, MIN_SIZE)
+def segment_with(cells: Cells, alpha: float, dispersion: float) -> Search:
+    """The changes at a known dispersion."""
+    return _tested(cells, _segment(cells, MIN_SIZE, dispersion, alpha), dispersion, MIN_SIZE)
+
+
+def search(cells: Cells, alpha: float, place: Place) -> Search:
+    """Measure the dispersion and segment the cells. `place` moves changes to their best events."""
     steady = dispersions.without_outage(cells)
     longest = min(round(math.sqrt(cells.n)), cells.n // 4)
     wanted, block = min(FEWEST, longest), 0
@@ -56,18 +62,18 @@ def search(cells: Cells, alpha: float, dispersion: float | None) -> Search:
         with portion(0.0, 0.4):
             changes = _segment(cells, block, dispersion, alpha)
         wanted = min(longest, max(cells.n // (BLOCKS * (len(changes) + 1)), int(BLOCKS * plain)))
-    assert dispersion is not None
     with portion(0.4, 1.0):
-        return _beyond_clusters(cells, _tested(cells, changes, dispersion, block), alpha)
+        return _beyond_clusters(cells, _tested(cells, changes, dispersion, block), alpha, place)
 
 
-def _beyond_clusters(cells: Cells, found: Search, alpha: float) -> Search:
+def _beyond_clusters(cells: Cells, found: Search, alpha: float, place: Place) -> Search:
     """Raise the penalty until the Bayes factor of K changes is at least 1 / alpha^(K + 1)."""
-    unchanged = cache(lambda: clustering_advantage(cells, found.changes[:0]))
+    unchanged = cache(lambda: clustering_advantage(cells, regimes(cells, [])))
     changes, strictness, pvalue = found.changes, found.dispersion, 1.0
     while len(changes):
-        margin = _total_gain(cells, changes) / min(found.dispersion, 1.0)
-        margin += clustering_advantage(cells, changes) - unchanged()
+        placed = regimes(cells, place(changes))
+        margin = _total_gain(placed, np.arange(1, placed.n)) / min(found.dispersion, 1.0)
+        margin += clustering_advantage(cells, placed) - unchanged()
         pvalue = min(pvalue, math.exp(-max(margin, 0.0) / (2 * (len(changes) + 1))))
         if pvalue <= alpha and changes is found.changes:
             return found
