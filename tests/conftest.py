@@ -31,3 +31,9 @@ def public_data():
 def case_table(public_data):
     """The path of the Johns Hopkins table of confirmed cases."""
     return public_data / "jhu-covid" / "time_series_covid19_confirmed_global.csv"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Simulated thresholds stay out of the user's cache folder."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))

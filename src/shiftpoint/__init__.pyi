@@ -3,6 +3,7 @@ from . import io as io
 from . import metrics as metrics
 from . import models as models
 from . import offline as offline
+from . import online as online
 from . import panel as panel
 from . import simulate as simulate
 from .core.change import Change as Change
@@ -13,5 +14,8 @@ from .core.errors import InputError as InputError
 from .events import waves as waves
 from .io import read as read
 from .offline import detect as detect
+from .online import Alarm as Alarm
+from .online import Monitor as Monitor
+from .online import load as load
 from .panel import Panel as Panel
 from .panel import detect_many as detect_many

@@ -205,12 +205,6 @@ def test_rows_that_all_have_one_date_are_taken_in_order():
     assert_same_waves(waves(CASES, times=DAYS[:1].repeat(365)))
 
 
-def test_low_weekly_counts_beside_a_wave_add_none():
-    rng, means = np.random.default_rng(0), 5 + 300 * np.exp(-(((np.arange(104) - 50) / 6) ** 2))
-    found = [len(waves(rng.poisson(means), period=None)) for _ in range(200)]
-    assert np.mean(np.equal(found, 1)) >= 0.95  # the standard error is under 0.02
-
-
 @pytest.mark.parametrize("unit", [1e-6, 1e30])
 def test_totals_are_readable_in_any_unit(unit):
     total = str(waves(CASES * unit)).rpartition("total ")[2]

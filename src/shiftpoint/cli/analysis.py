@@ -8,8 +8,8 @@ from typing import Any
 
 import typer
 
-from shiftpoint.cli.options import Output, Reading, Source, Workers
-from shiftpoint.cli.process import ERROR, say
+from shiftpoint.cli.options import Output, Reading, Source, Workers, column_names
+from shiftpoint.cli.process import ERROR, announce_compiling, say
 from shiftpoint.cli.results import check_output, report_notes, write_result
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.jit import when_compiling
@@ -31,7 +31,7 @@ def analyse(
     conclude: Callable[[Panel], Result] | None = None,
 ) -> None:
     """Run `method` on each series, and end with an error if any of them failed."""
-    with when_compiling(_announce_compiling), threads(workers.jobs) as executor:
+    with when_compiling(announce_compiling), threads(workers.jobs) as executor:
         panel = analyse_parts(parts, method, executor=executor, progress=True)
         report_notes(panel)
         write_result(conclude(panel) if conclude else panel, output)
@@ -65,8 +65,8 @@ def _read(
 ) -> Split:
     check_output(output, Path("/dev/stdin" if source.file == "-" else source.file).expanduser())
     roles: dict[str, Any] = {
-        "time": _columns(source.time),
-        "by": _columns(source.by),
+        "time": column_names(source.time),
+        "by": column_names(source.by),
         "value": value,
     }
     wanted = [_condition(each) for each in source.select or ()]
@@ -82,16 +82,8 @@ def _read(
     return parts
 
 
-def _columns(names: list[str] | None) -> list[str] | None:
-    return [] if names == ["none"] else names or None
-
-
 def _condition(text: str) -> tuple[str, str]:
     column, equals, value = text.partition("=")
     if not equals:
         raise InputError(f"--select needs COLUMN=VALUE, such as store=North; got {text!r}")
     return column, value
-
-
-def _announce_compiling() -> None:
-    say("compiling for this machine, on first use only; later runs start at once")

@@ -11,10 +11,12 @@ from shiftpoint.cli.events import events
 from shiftpoint.cli.options import expand
 from shiftpoint.cli.process import run
 from shiftpoint.cli.simulate import simulate
+from shiftpoint.cli.tune import tune
+from shiftpoint.cli.watch import watch
 from shiftpoint.cli.waves import waves
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
-for command in (detect, waves, events, compare, simulate):
+for command in (detect, waves, events, compare, watch, tune, simulate):
     app.command()(expand(command))
 
 

@@ -108,6 +108,11 @@ class Workers:
     jobs: Annotated[int | None, option("N", "Threads; by default one a core.", min=1)] = None
 
 
+def column_names(names: list[str] | None) -> list[str] | None:
+    """An option's columns as the library takes them: None is left to be found."""
+    return [] if names == ["none"] else names or None
+
+
 def parse_period(period: str) -> int | Literal["auto"] | None:
     """The value of `--period` as the library takes it."""
     if period.lower() in ("auto", "none"):

@@ -2,8 +2,10 @@
 
 import io
 import os
+import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from typing import NoReturn, TextIO
 
@@ -13,7 +15,14 @@ from shiftpoint.core.text import printable
 ERROR = 2
 """Also for a fault of ours: Python's own status, 1, would pass for a tripped gate."""
 
-INTERRUPTED = 130
+STOPPING = threading.Event()
+"""Set on Ctrl-C or SIGTERM."""
+
+WAIT_FOR_COMMAND = threading.Event()
+"""A command sets this once it heeds `STOPPING`, and has something to save before it ends."""
+
+GRACE_SECONDS = 10.0
+"""How long such a command gets. A second signal ends it at once."""
 
 POLL_SECONDS = 0.05
 """A wait without an end is not woken by Ctrl-C on every system."""
@@ -27,19 +36,25 @@ def run(command: Callable[[], object]) -> int:
     It runs on a thread, so that Ctrl-C is obeyed even while it compiles, parses or waits for input.
     """
     statuses: list[int] = []
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: signals.append(received))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe gets the bytes that --output would, whatever the locale.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     worker = threading.Thread(target=lambda: statuses.append(_status(command)), daemon=True)
-    try:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                # A pipe gets the bytes that --output would, whatever the locale.
-                encoding = stream.encoding if stream.isatty() else "utf-8"
-                stream.reconfigure(encoding=encoding, errors="backslashreplace")
-        worker.start()
-        while worker.is_alive():
-            worker.join(POLL_SECONDS)
-    except KeyboardInterrupt:
-        _abandon()
-    return statuses[0] if statuses else ERROR
+    worker.start()
+    while worker.is_alive() and not signals:
+        worker.join(POLL_SECONDS)
+    if not signals:
+        return statuses[0] if statuses else ERROR
+    STOPPING.set()
+    deadline = time.monotonic() + GRACE_SECONDS * WAIT_FOR_COMMAND.is_set()
+    while worker.is_alive() and len(signals) == 1 and time.monotonic() < deadline:
+        worker.join(POLL_SECONDS)
+    return _abandon(128 + signals[0])  # the shell's convention: 130 for Ctrl-C
 
 
 def say(message: str) -> None:
@@ -47,8 +62,12 @@ def say(message: str) -> None:
     emit(sys.stderr, printable(message) + "\n")
 
 
-def emit(stream: TextIO, content: str) -> None:
-    """Write to a standard stream. A reader that has seen enough, such as `head`, is no error."""
+def announce_compiling() -> None:
+    say("compiling for this machine, on first use only; later runs start at once")
+
+
+def emit(stream: TextIO, content: str) -> bool:
+    """Write to a standard stream, and tell whether it is still read. `head` leaving is no error."""
     try:
         stream.write(content)
         stream.flush()
@@ -57,6 +76,8 @@ def emit(stream: TextIO, content: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if not isinstance(error, BrokenPipeError):
             raise InputError(f"cannot write the output: {error.strerror}") from None
+        return False
+    return True
 
 
 def _status(command: Callable[[], object]) -> int:
@@ -73,11 +94,11 @@ def _status(command: Callable[[], object]) -> int:
     return ERROR
 
 
-def _abandon() -> NoReturn:
+def _abandon(status: int) -> NoReturn:
     """End at once, without waiting for threads, but not in the middle of writing a file."""
     try:
         if replacing := getattr(sys.modules.get("shiftpoint.io.writing"), "REPLACING", None):
             replacing.acquire()
         os.write(2, f"{_SHOW_CURSOR}\n".encode() * os.isatty(2) + b"interrupted\n")
     finally:
-        os._exit(INTERRUPTED)
+        os._exit(status)

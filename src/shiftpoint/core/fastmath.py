@@ -1,9 +1,20 @@
 """Elementary functions that the compiler can vectorise, which those of `math` are not."""
 
+import math
+
+import numpy as np
+
 from shiftpoint.core.jit import op
 
 NEGLIGIBLE_EXPONENT = -40.0
 """exp of this is 4e-18, which no longer changes a sum of terms near 1."""
+
+# The bits of floats. Adding the second puts the step to the next exponent at the root of 2.
+_ROOT_HALF = np.uint64(0x3FE6A09E667F3BCD)
+_TO_ROOT_TWO = np.uint64(0x3FF0000000000000) - _ROOT_HALF
+_TWO_TO_52 = np.uint64(0x4330000000000000)
+_MANTISSA = np.uint64(2**52 - 1)
+_LN2 = math.log(2)
 
 
 @op
@@ -21,3 +32,40 @@ def decay(exponent: float) -> float:
     for _ in range(8):
         power *= power
     return power
+
+
+@op
+def log(x: float) -> float:
+    """The natural logarithm of a positive, finite, normal float, to about 1e-15.
+
+    >>> round(float(log(10.0)), 13)
+    2.302585092994
+    """
+    bits = np.float64(x).view(np.uint64) + _TO_ROOT_TWO
+    # Writing the exponent's bits under those of 2**52 turns them into a float.
+    exponent = np.uint64(bits >> np.uint64(52) | _TWO_TO_52).view(np.float64) - (2.0**52 + 1023)
+    mantissa = np.uint64((bits & _MANTISSA) + _ROOT_HALF).view(np.float64)
+    s = (mantissa - 1.0) / (mantissa + 1.0)
+    z = s * s
+    w = z * z
+    even = 2.0 + w * (2 / 5 + w * (2 / 9 + w * (2 / 13 + w * (2 / 17))))
+    odd = 2 / 3 + w * (2 / 7 + w * (2 / 11 + w * (2 / 15)))
+    result: float = exponent * _LN2 + s * (even + z * odd)
+    return result
+
+
+@op
+def normal_quantile(share: float) -> float:
+    """The inverse of the standard normal distribution function, to 1e-7.
+
+    >>> round(normal_quantile(0.975), 6)
+    1.959964
+    """
+    tail = min(share, 1.0 - share)
+    # Winitzki's approximation of the error function, then a step of Halley's method.
+    spread = math.log(4.0 * tail * (1.0 - tail))
+    half = 2 / (math.pi * 0.147) + spread / 2
+    z = math.sqrt(2 * max(math.sqrt(half * half - spread / 0.147) - half, 0.0))
+    excess = (math.erfc(z / 2**0.5) / 2 - tail) * (2 * math.pi) ** 0.5 * math.exp(z * z / 2)
+    z += excess / (1 - z * excess / 2)
+    return math.copysign(z, share - 0.5)

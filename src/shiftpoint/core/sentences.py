@@ -10,11 +10,11 @@ def headline(change: Change, series: Series) -> str:
     when = series.phrase(change.index)
     verb = "rose" if change.direction == "rise" else "fell"
     if change.kind == "spread":
-        words = f"spread {verb} {when} {_levels(change)}"
+        words = f"spread {verb} {when} {levels(change)}"
     elif change.kind == "level":
-        words = f"{verb} {when} {_levels(change)}"
+        words = f"{verb} {when} {levels(change)}"
     elif not change.bends:
-        words = f"{verb} {when} {_levels(change)}, and its trend went {_slopes(change)}"
+        words = f"{verb} {when} {levels(change)}, and its trend went {_slopes(change)}"
     else:
         words = f"trend {verb} {when} {_slopes(change)}"
     if len(series.names) == 1:
@@ -49,7 +49,8 @@ def tag(change: Change, series: Series) -> str:
     return f"{series.label(change.index)}\n{'spread ' * (change.kind == 'spread')}{size}"
 
 
-def _levels(effect: Effect) -> str:
+def levels(effect: Effect) -> str:
+    """Such as "from about 1,100 to 850 (-23%)"."""
     percent = "" if effect.ratio is None else f" ({text.percent(effect.ratio)})"
     return _from_to(effect.before, effect.after, effect.difference) + percent
 

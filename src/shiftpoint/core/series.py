@@ -111,6 +111,20 @@ def as_series(data: object, times: object = None) -> Series:
     return Series(values, tuple(columns), origin, missing, stamps, tuple(notes))
 
 
+def as_values(data: object) -> Floats:
+    """A stream's values as a flat array, which may be empty, all missing or `data` itself."""
+    column = as_column(data)
+    cells = _as_array(data) if column is None else as_cells(column)
+    if cells.ndim > 1 and cells.shape[1] != 1:
+        raise InputError(f"a monitor takes one value at a time; got rows of {cells.shape[1]}")
+    values = cells.ravel()
+    if values.dtype != np.float64 or not values.flags.writeable:
+        values, origin = _as_floats("", values) if len(values) else (np.empty(0), 0.0)
+        values += origin
+    _refuse_infinite(values[:, None], [""])
+    return values
+
+
 def _split(data: Any, times: object) -> tuple[dict[str, NDArray[Any]], Times | None, list[str]]:
     """The raw columns by name, the times, and notes on what was chosen."""
     if (frame := as_frame(data)) is not None:
@@ -179,14 +193,19 @@ def _as_number(name: str, row: int, cell: object) -> int | float:
     )
 
 
-def _count_missing(values: Floats, names: list[str]) -> int:
-    missing = values.size - int(np.count_nonzero(np.isfinite(values)))
-    if missing and (infinite := np.isinf(values)).any():
+def _refuse_infinite(values: Floats, names: list[str]) -> None:
+    if (infinite := np.isinf(values)).any():
         row, column = divmod(int(infinite.argmax()), len(names))
         raise InputError(
             f"the value at position {row}{_within(names[column])} is infinite; "
             "correct it, or mark it as missing"
         )
+
+
+def _count_missing(values: Floats, names: list[str]) -> int:
+    missing = values.size - int(np.count_nonzero(np.isfinite(values)))
+    if missing:
+        _refuse_infinite(values, names)
     if missing == values.size:
         raise InputError(f"all {missing:,} values are missing; check where the data came from")
     return missing

@@ -82,14 +82,19 @@ def decode(data: bytes, encoding: str | None, how: list[str]) -> str:
 def delimited(text: str, separator: str | None, decimal: str | None, how: list[str]) -> Grid:
     if separator is None:
         separator = _find_separator(text[:SAMPLE_CHARACTERS], decimal)
-    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator, separator)
-    if len(separator) != 1 or separator in '"\r\n':
-        raise InputError(f"--separator must be one character, tab or space; got {separator!r}")
+    separator = separator_named(separator)
     if separator != _ONE_COLUMN:
         how.append(_SEPARATORS.get(separator, f"separator {separator!r}"))
     if '"' in text or separator == " ":
         return as_grid(_records(text, separator))
     return split_grid(text, separator)
+
+
+def separator_named(name: str) -> str:
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(name, name)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"--separator must be one character, tab or space; got {separator!r}")
+    return separator
 
 
 def json_lines(text: str, how: list[str]) -> tuple[pl.DataFrame, Ints]:
@@ -100,7 +105,7 @@ def json_lines(text: str, how: list[str]) -> tuple[pl.DataFrame, Ints]:
     def rows() -> Iterator[tuple[int, list[str]]]:
         for line, record in _objects(text):
             cells = [""] * len(places)
-            for key, cell in _flatten(record):
+            for key, cell in flatten(record):
                 if key not in places:
                     places[key] = len(places)
                     cells.append("")
@@ -218,9 +223,9 @@ def _objects(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         yield line, record
 
 
-def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+def flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, cell in record.items():
         if isinstance(cell, dict):
-            yield from _flatten(cell, f"{prefix}{key}.")
+            yield from flatten(cell, f"{prefix}{key}.")
         else:
             yield prefix + key, cell

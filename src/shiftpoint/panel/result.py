@@ -136,7 +136,7 @@ def _as_dict(result: object) -> Mapping[str, Any]:
 
 
 def _count(result: object) -> int:
-    return len(result) if isinstance(result, Sized) else 0
+    return len(result) if isinstance(result, Sized) else int(isinstance(result, Result))
 
 
 def _dullness(result: Result) -> tuple[bool, float, float]:

@@ -18,8 +18,8 @@ FLAT = 0.999
 def find_turns(level: Floats, weekly: Floats, floor: float, swing: float, stride: float) -> Ints:
     """A row for each wave: the trough before, onset, peak, end, and the trough after.
 
-    The level plus `floor` has to move by the factor `swing`, and its root by `stride`, to make a turn. A trough that is not in
-    the data, as before a wave that was already under way, is -1.
+    The level plus `floor` has to move by the factor `swing`, and its root by `stride`, to make a
+    turn. A trough that is not in the data, as before a wave already under way, is -1.
     """
     n = len(level)
     waves = np.empty((n // 2 + 1, 5), np.int64)

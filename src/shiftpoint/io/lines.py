@@ -1,0 +1,73 @@
+"""Lines from a file or a pipe, as soon as they arrive."""
+
+import codecs
+import os
+import queue
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from shiftpoint.core.errors import InputError
+
+CHUNK = 2**18
+"""Bytes read at once, at the most. A pipe gives what it has."""
+
+LONGEST_LINE = 2**20
+"""Characters. The rest of a longer line is dropped, so that memory stays bounded."""
+
+PATIENCE = 0.1
+"""Seconds of silence after which the caller gets a turn."""
+
+AHEAD = 1
+"""Chunks that may wait to be parsed."""
+
+
+def batches(path: str, encoding: str | None, stop: threading.Event) -> Iterator[list[str]]:
+    """The whole lines that have come so far, or now and then none.
+
+    Once `stop` is set, it ends with those that were already taken from the source.
+    """
+    try:
+        decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")(errors="replace")
+    except LookupError:
+        raise InputError(f"there is no encoding {encoding!r}; try utf-16 or cp1252") from None
+    chunks: queue.Queue[bytes | OSError] = queue.Queue(AHEAD)
+    threading.Thread(target=_pump, args=(path, chunks, stop), daemon=True).start()
+    partial, opening = "", True
+    while True:
+        try:
+            chunk = chunks.get(timeout=PATIENCE)
+        except queue.Empty:
+            if stop.is_set():
+                return
+            yield []
+            continue
+        if isinstance(chunk, OSError):
+            raise InputError(f"cannot read {path}: {chunk.strerror}; check the path")
+        content = partial + decoder.decode(chunk, final=not chunk)
+        if opening and ("\0" in content[:80] or content.startswith("PAR1")):
+            raise InputError(
+                f"{path} is not {encoding or 'UTF-8'} text; give --encoding, or export it as CSV"
+            )
+        *lines, partial = content.split("\n")
+        partial, opening = partial[:LONGEST_LINE], False
+        yield lines if chunk else [*lines, partial] * bool(partial)
+        if not chunk:
+            return
+
+
+def _pump(path: str, chunks: "queue.Queue[bytes | OSError]", stop: threading.Event) -> None:
+    """A thread reads, because waiting on a pipe with a time limit is not portable."""
+    try:
+        with (
+            os.fdopen(os.dup(0), "rb", 0)
+            if path == "-"
+            else Path(path).expanduser().open("rb", 0) as file
+        ):
+            while chunk := file.read(CHUNK):
+                chunks.put(chunk)
+                if stop.is_set():
+                    return
+        chunks.put(b"")
+    except OSError as error:
+        chunks.put(error)

@@ -1,0 +1,16 @@
+from .alarm import Alarm as Alarm
+from .batch import SplitTest as SplitTest
+from .charts.chart import Chart as Chart
+from .charts.classical import Cusum as Cusum
+from .charts.classical import Ewma as Ewma
+from .charts.classical import Focus as Focus
+from .charts.classical import Shiryaev as Shiryaev
+from .charts.classical import ShiryaevRoberts as ShiryaevRoberts
+from .detector import Detector as Detector
+from .models import ChangePointModel as ChangePointModel
+from .monitor import Monitor as Monitor
+from .storage import load as load
+from .streams import KeyedAlarm as KeyedAlarm
+from .streams import Streams as Streams
+from .tuning import Tuning as Tuning
+from .tuning import tune as tune

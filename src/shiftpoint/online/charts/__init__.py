@@ -1,0 +1,1 @@
+"""Control charts against a baseline."""

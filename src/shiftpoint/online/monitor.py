@@ -1,0 +1,97 @@
+"""Is it changing now?"""
+
+from typing import Any
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats
+from shiftpoint.core.errors import InputError, check_count
+from shiftpoint.online.detector import Detector, check_arl0, check_threshold
+from shiftpoint.online.runs.limits import in_log
+from shiftpoint.online.runs.loop import MISSING
+from shiftpoint.online.runs.run import Run
+from shiftpoint.online.season import new_season, remove_season
+from shiftpoint.online.statistics.scores import level_or_spread, push_scores
+from shiftpoint.online.statistics.window import Statistic
+
+SCORES = Statistic(push_scores, level_or_spread, sees="both")
+
+THRESHOLDS = {20: 0.0, 50: 3.3, 100: 4.3, 1000: 7.0, 10_000: 9.6}
+"""By ARL0, on independent values. `python -m benchmarks.monitoring thresholds` measures them."""
+
+LONGEST_PERIOD = 100_000
+"""A day of seconds fits. Its profile takes 14 MB."""
+
+
+class Monitor(Detector):
+    """Watch a stream for changes of level and spread, with nothing to set but the false alarms.
+
+    It learns the baseline and the autocorrelation from the stream, and works on ranks. So the
+    false-alarm rate holds in any unit, and on skewed, heavy-tailed, tied and autocorrelated noise.
+    After an alarm it learns the new baseline from the next 20 values.
+
+    Parameters
+    ----------
+    arl0
+        The mean number of values between false alarms. The chance of one within n values is about
+        1 - exp(-n / arl0).
+    period
+        The number of values in a cycle, if there is one. The first three cycles only teach it.
+    threshold
+        A log-likelihood ratio to alarm at, in place of `arl0`.
+    rng
+        The whole number that seeds the breaking of ties.
+
+    Examples
+    --------
+    >>> from shiftpoint.simulate import steps
+    >>> for alarm in Monitor().update_many(steps(200, changes=[120], levels=[50, 53])):
+    ...     print(alarm)
+    """
+
+    def __init__(
+        self,
+        *,
+        arl0: float = 1000,
+        period: int | None = None,
+        threshold: float | None = None,
+        rng: int = 0,
+    ) -> None:
+        arl0, seed = check_arl0(arl0), check_count("rng", rng)
+        self.threshold = (
+            float(in_log(arl0, tuple(THRESHOLDS), np.array(list(THRESHOLDS.values()))))
+            if threshold is None
+            else check_threshold(threshold)
+        )
+        if (
+            period is not None
+            and (period := check_count("period", period, least=2)) > LONGEST_PERIOD
+        ):
+            raise InputError(
+                f"period must be at most {LONGEST_PERIOD:,}; average over longer steps"
+            )
+        self._season = None if period is None else new_season(period)
+        super().__init__(
+            Run(SCORES, np.array([[0.0], [self.threshold]]), seed=seed),
+            arl0=arl0,
+            period=period,
+            threshold=None if threshold is None else self.threshold,
+            rng=seed,
+        )
+
+    def _prepare(self, values: Floats) -> tuple[Floats, Floats | None]:
+        if self._season is None:
+            return values, None
+        adjusted, scales = np.empty((2, len(values)))
+        withheld = remove_season(self._season, self.seen, values, adjusted, scales)
+        self._engine.arrays["counters"][MISSING] -= withheld
+        return adjusted, scales
+
+    def _state(self) -> tuple[dict[str, Any], dict[str, Floats]]:
+        header, arrays = super()._state()
+        return header, arrays if self._season is None else {**arrays, "season": self._season}
+
+    def _restore(self, arrays: dict[str, Floats]) -> bool:
+        if self._season is not None:
+            self._season[:] = arrays.pop("season")
+        return super()._restore(arrays)

@@ -1,0 +1,1 @@
+"""Detectors that learn their baseline from the current run of values."""

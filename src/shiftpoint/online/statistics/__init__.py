@@ -1,0 +1,1 @@
+"""Two-sample statistics for every split of a sliding window."""

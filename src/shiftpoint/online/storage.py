@@ -1,0 +1,188 @@
+"""Saved state: a zip of NumPy arrays with a JSON header. Nothing in it is code."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import json
+import zipfile
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from shiftpoint.core.arrays import Floats
+from shiftpoint.core.errors import InputError
+from shiftpoint.io.writing import check_target, write
+
+FORMAT, FORMAT_VERSION = "shiftpoint state", 1
+"""The version rises with any change to a class's arrays or header, and older ones are migrated."""
+
+KINDS = {
+    **dict.fromkeys(("Monitor", "ChangePointModel", "Streams", "Focus"), "shiftpoint.online"),
+    **dict.fromkeys(("Cusum", "Ewma", "ShiryaevRoberts", "Shiryaev"), "shiftpoint.online"),
+}
+"""The package of each class that can be saved. A file can name no other."""
+
+MOST_BYTES = 2**32
+"""Unpacked. Ten thousand monitors take a tenth of this."""
+
+Location = str | PathLike[str]
+
+_held: set[Path] = set()
+
+
+class Storable(ABC):
+    """Something that `save` writes and `load` restores. Pickling uses the same plain data."""
+
+    _file: tuple[Path | None, tuple[int, int] | None] = None, None
+
+    @abstractmethod
+    def _state(self) -> tuple[dict[str, Any], dict[str, Floats]]:
+        """JSON data, and named arrays."""
+
+    @classmethod
+    @abstractmethod
+    def _from_state(cls, header: Mapping[str, Any], arrays: dict[str, Floats]) -> Self:
+        """The reverse. It raises ValueError, KeyError or TypeError for what is not sound."""
+
+    def save(self, path: Location) -> None:
+        """Replace the file whole or not at all. `shiftpoint.load` restores it.
+
+        It is an error if another process holds the file, or has replaced it since this object
+        loaded or saved it.
+        """
+        target = Path(path).expanduser()
+        check_target(target)
+        content = _encode(self)
+        with exclusive(target):
+            used, stamp = self._file
+            if used == target.resolve() and _stamp(target) not in (stamp, None):
+                raise InputError(
+                    f"{path} was replaced by another monitor since this one used it; "
+                    "load it again, or save under another name"
+                )
+            write(target, content)
+            self._file = target.resolve(), _stamp(target)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _decode, (_encode(self), "the pickle")
+
+
+def load(path: Location) -> Any:
+    """Restore a saved monitor, which goes on as if it had never stopped.
+
+    Raises
+    ------
+    InputError
+        If the file is absent, damaged or from a newer version. It is left as it is.
+
+    Examples
+    --------
+    >>> import tempfile, shiftpoint
+    >>> monitor = shiftpoint.Monitor()
+    >>> monitor.update_many([3, 1, 4])
+    []
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     monitor.save(f"{folder}/monitor.state")
+    ...     load(f"{folder}/monitor.state").seen
+    3
+    """
+    source = Path(path).expanduser()
+    try:
+        stamp = _stamp(source)
+        if source.stat().st_size > MOST_BYTES:
+            raise InputError(f"{path} is too large to be a saved state; check the path")
+        content = source.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
+    restored = _decode(content, str(path))
+    restored._file = source.resolve(), stamp
+    return restored
+
+
+def kind_named(name: str) -> Any:
+    return getattr(importlib.import_module(KINDS[name]), name)
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Keep other processes from saving to `path`. The system frees the lock of one that dies."""
+    from filelock import FileLock, Timeout
+
+    target = path.resolve()
+    if target in _held:
+        yield
+        return
+    guard = target.with_name(f".{target.name}.lock")
+    try:
+        lock = FileLock(guard, blocking=False, thread_local=False).acquire()
+    except Timeout:
+        raise InputError(
+            f"another process is using {path}; stop it, or give this one a state of its own"
+        ) from None
+    with lock:
+        _held.add(target)
+        try:
+            yield
+        finally:
+            _held.discard(target)
+            with suppress(OSError):
+                guard.unlink()
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """What tells one version of a file from the next, since each is a new file."""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
+
+
+def _encode(stored: Storable) -> bytes:
+    content, arrays = stored._state()
+    kind = next(each.__name__ for each in type(stored).__mro__ if each.__name__ in KINDS)
+    header = {"format": FORMAT, "version": FORMAT_VERSION, "kind": kind, "content": content}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("header.json", json.dumps(header))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                np.save(entry, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _decode(content: bytes, name: str) -> Any:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if (
+                sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES
+                or archive.testzip()
+            ):
+                raise ValueError("a checksum is wrong")
+            header = json.loads(archive.read("header.json"))
+            newer = header["format"] == FORMAT and header["version"] > FORMAT_VERSION
+            if not newer:
+                arrays = {
+                    entry.removesuffix(".npy"): np.array(
+                        np.load(archive.open(entry), allow_pickle=False), np.float64, order="C"
+                    )
+                    for entry in archive.namelist()
+                    if entry.endswith(".npy")
+                }
+                return kind_named(header["kind"])._from_state(header["content"], arrays)
+    except MemoryError:
+        raise
+    except Exception:  # damage shows as any of a dozen errors, from zip to JSON to the arrays
+        raise InputError(
+            f"{name} is damaged, or is not a saved state, and was left as it is; "
+            "restore a copy, or move it away to start afresh"
+        ) from None
+    raise InputError(
+        f"{name} has the format version {header['version']}, from a newer shiftpoint than this "
+        f"one, which reads up to {FORMAT_VERSION}; upgrade. It was left as it is"
+    )

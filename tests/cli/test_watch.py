@@ -1,0 +1,179 @@
+"""The commands `watch` and `tune`."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+import shiftpoint
+from shiftpoint.simulate import steps
+
+VALUES = steps(300, levels=[1100, 1500], sigma=20).round(2)
+(EXPECTED,) = shiftpoint.Monitor().update_many(VALUES)
+STAMPS = [(datetime(2024, 1, 1) + timedelta(minutes=row)).isoformat() for row in range(len(VALUES))]
+NUMBERS = "".join(f"{x}\n" for x in VALUES)
+ROWS = [f"{stamp},{x}\n" for stamp, x in zip(STAMPS, VALUES, strict=True)]
+TABLE = "time,latency\n" + "".join(ROWS)
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
+
+
+def alarms(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@pytest.fixture
+def start(tmp_path):
+    processes = []
+
+    def command(line):
+        words = [sys.executable, "-m", "shiftpoint", *line.split()]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        processes.append(subprocess.Popen(words, cwd=tmp_path, text=True, bufsize=1, **pipes))
+        return processes[-1]
+
+    yield command
+    for process in processes:
+        with process:
+            process.kill()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        NUMBERS,
+        NUMBERS.strip(),
+        "\ufeffWert\r\n" + NUMBERS.replace(".", ",").replace("\n", "\r\n"),
+        TABLE,
+        "".join(ROWS),
+        "Export;2024-05-01;all\n\n" + TABLE.replace(",", ";").replace(".", ","),
+        "host,ms\n" + "".join(f'"a, b","{x:,}"\n' for x in VALUES),
+        "".join(
+            json.dumps({"ts": row, "m": {"p99": x}, "ok": True}) + "\n"
+            for row, x in enumerate(VALUES)
+        ),
+    ],
+    ids=range(8),
+)
+def test_any_form_gives_the_library_s_alarm(run, content):
+    done = run("watch --format json", content)
+    (alarm,) = alarms(done)
+    assert done.returncode == 0
+    assert [alarm[name] for name in ("index", "change_index", "after")] == [
+        EXPECTED.index,
+        150,
+        EXPECTED.after,
+    ]
+
+
+def test_keys_times_and_bad_lines(run):
+    lines = [
+        f"{stamp}+02:00,{host},{x}"
+        for stamp, x in zip(STAMPS, VALUES, strict=True)
+        for host, x in (("=a", x), ("b", 7))
+    ]
+    lines[20:20] = ["garbage", f"{STAMPS[9]}+02:00,b,inf", "soon,b,1", f"{STAMPS[9]}+02:00,b,x", ""]
+    done = run("watch --by host", "\n".join(["time,host,ms", *lines]))
+    assert done.stdout.startswith("=a: rose at 2024-01-01T02:30:00+02:00 from about 1,100 to 1,5")
+    assert "skipped line 22" in done.stderr
+    assert done.stderr.endswith("4 malformed lines, 1 alarm\n")
+    assert (
+        "\n'=a," in run("watch --by host --format csv", "\n".join(["time,host,ms", *lines])).stdout
+    )
+
+
+def test_a_restart_loses_nothing_and_repeats_nothing(run, tmp_path):
+    assert run("watch --state s", "time,latency\n" + "".join(ROWS[:151])).stdout == ""
+    (alarm,) = alarms(run("watch --state s --format json", TABLE))
+    assert (alarm["index"], alarm["change_time"]) == (EXPECTED.index, STAMPS[150])
+    again = run("watch --state s", TABLE)
+    assert (again.stdout, "300 old rows" in again.stderr) == ("", True)
+    assert "the last alarm was: rose" in again.stderr
+    assert "contradict" in run("watch --state s --arl0 50", TABLE).stderr
+    assert shiftpoint.load(tmp_path / "s").seen == 300
+
+
+def test_a_monitor_saved_by_the_library_is_resumed(run, tmp_path):
+    monitor = shiftpoint.Monitor()
+    monitor.update_many(VALUES[:100])
+    monitor.save(tmp_path / "s")
+    done = run("watch --state s --format json", "\n".join(map(str, VALUES[100:])))
+    assert alarms(done)[0]["index"] == EXPECTED.index
+
+
+@pytest.mark.parametrize(
+    ("line", "content", "words"),
+    [
+        ("watch", "", "empty"),
+        ("watch absent.csv", "", "cannot read"),
+        ("watch", "12,5\n13,1\n", "one number or several"),
+        ("watch --by host", TABLE, "no column is named"),
+        ("watch --method cusum --period 7", TABLE, "no option --period"),
+        ("watch --state damaged", TABLE, "left as it is"),
+        ("tune -", NUMBERS[:800], "no change"),
+    ],
+    ids=range(7),
+)
+def test_bad_input(run, tmp_path, line, content, words):
+    (tmp_path / "damaged").write_text("precious")
+    done = run(line, content)
+    assert (done.returncode, (tmp_path / "damaged").read_text()) == (2, "precious")
+    assert words in done.stderr.splitlines()[-1]
+
+
+@posix
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_alarms_come_at_once_and_a_signal_saves(start, run, tmp_path, number):
+    process = start("watch --state s --save-every 1000")
+    process.stdin.write("".join(ROWS[:200]))
+    assert process.stdout.readline().startswith("rose at 2024-01-01T02:30")
+    second = run("watch --state s", TABLE)
+    assert (second.returncode, "another process" in second.stderr) == (2, True)
+    process.stdin.write("".join(ROWS[200:]) + "marker\n")
+    while "skipped line" not in process.stderr.readline():
+        assert process.poll() is None
+    process.send_signal(number)
+    assert process.wait() == 128 + number
+    assert shiftpoint.load(tmp_path / "s").seen == 300
+
+
+def test_the_state_is_saved_while_the_input_is_idle(start, tmp_path):
+    process = start("watch --state s --save-every 0.1")
+    process.stdin.write("1\n2\n3\n")
+    while not (tmp_path / "s").exists():
+        assert process.poll() is None
+        time.sleep(0.05)
+    assert shiftpoint.load(tmp_path / "s").seen == 3
+
+
+@posix
+def test_being_killed_at_any_moment(start, tmp_path):
+    values, rng, told = steps(300_000, changes=[]).round(3), np.random.default_rng(0), []
+    (tmp_path / "log").write_text("step,x\n" + "".join(f"{k},{x}\n" for k, x in enumerate(values)))
+    for kill in [True] * 6 + [False]:
+        process = start("watch log --state s --format json --save-every 0.001")
+        output = process.stdout.readline()
+        if kill:
+            time.sleep(rng.uniform(0, 0.05))
+            process.kill()
+        told += [
+            json.loads(line)["index"] for line in (output + process.stdout.read()).split("\n")[:-1]
+        ]
+        process.wait()
+        seen = shiftpoint.load(tmp_path / "s").seen
+    assert (seen, len(told)) == (len(values), len(set(told)))
+    assert set(told) <= {alarm.index for alarm in shiftpoint.Monitor().update_many(values)}
+
+
+def test_tune(run, tmp_path):
+    history = "\n".join(map(str, steps(600, levels=[0, 2, 0, 2])))
+    done = run("tune - --method cusum --baseline 0 --sigma 1 --format json --plot c.png", history)
+    (found,) = json.loads(done.stdout)["series"]
+    assert found["cost"] == min(found["curve"]["cost"]) <= found["current_cost"]
+    assert (tmp_path / "c.png").exists()

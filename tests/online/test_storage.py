@@ -1,0 +1,114 @@
+import io
+import json
+import zipfile
+
+import numpy as np
+import pytest
+
+import shiftpoint
+from shiftpoint import InputError, Monitor
+from shiftpoint.online import ChangePointModel, Streams
+from shiftpoint.online.runs.loop import HELD
+from shiftpoint.simulate import steps
+
+VALUES = steps(300, levels=[0, 4])
+
+
+@pytest.fixture
+def path(tmp_path):
+    monitor = Monitor()
+    monitor.update_many(VALUES[:100])
+    monitor.save(tmp_path / "state")
+    return tmp_path / "state"
+
+
+def rewrite(path, name, change):
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as old, zipfile.ZipFile(path, "w") as new:
+        for entry in old.namelist():
+            new.writestr(entry, change(old.read(entry)) if entry == name else old.read(entry))
+
+
+def in_header(**fields):
+    return lambda content: json.dumps(json.loads(content) | fields)
+
+
+def as_array(array):
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return lambda content: buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "words"),
+    [
+        ("header.json", in_header(version=99), "newer"),
+        ("header.json", in_header(kind="Popen"), "damaged"),
+        ("header.json", in_header(content={"arl0": -1}), "damaged"),
+        ("work.npy", as_array(np.zeros((6, 3))), "damaged"),
+        ("counters.npy", as_array(np.eye(9)[HELD] * 1e6), "damaged"),
+        ("counters.npy", as_array(np.array([print] * 9)), "damaged"),
+    ],
+)
+def test_a_state_that_cannot_be_trusted_is_refused_and_kept(path, name, change, words):
+    rewrite(path, name, change)
+    content = path.read_bytes()
+    with pytest.raises(InputError, match=words):
+        shiftpoint.load(path)
+    assert path.read_bytes() == content
+
+
+def test_a_cut_or_a_flipped_bit_never_gives_another_state(path):
+    content, expected = path.read_bytes(), shiftpoint.load(path).update_many(VALUES[100:])
+    for place in np.random.default_rng(0).integers(0, len(content), 100):
+        path.write_bytes(content[:place])
+        with pytest.raises(InputError, match="damaged"):
+            shiftpoint.load(path)
+        path.write_bytes(content[:place] + bytes([content[place] ^ 4]) + content[place + 1 :])
+        try:
+            monitor = shiftpoint.load(path)
+        except InputError:
+            continue
+        assert monitor.update_many(VALUES[100:]) == expected  # the bit was in a date or a comment
+
+
+def test_an_absent_file(tmp_path):
+    with pytest.raises(InputError, match="cannot read"):
+        shiftpoint.load(tmp_path / "absent")
+
+
+def test_the_second_of_two_writers_is_refused(path):
+    first, second = shiftpoint.load(path), shiftpoint.load(path)
+    first.update(1.0)
+    first.save(path)
+    with pytest.raises(InputError, match="replaced by another"):
+        second.save(path)
+    assert shiftpoint.load(path).seen == 101
+
+
+def test_each_key_has_its_own_monitor_and_times():
+    keys, times = ["a", "b"] * 300, np.repeat(np.arange(300) * 60.0, 2)
+    values = np.column_stack((VALUES, steps(300, changes=[], rng=1))).ravel()
+    (alarm,), (expected,) = (
+        Streams().update_many(values, keys=keys, times=times),
+        Monitor().update_many(VALUES),
+    )
+    assert (alarm.key, alarm.index, alarm.row) == ("a", expected.index, 2 * expected.index)
+    assert (alarm.time, alarm.change_time) == (60 * expected.index, 60 * expected.change_index)
+
+
+@pytest.mark.parametrize("stop", [1, 99, 100, 101, 102])
+@pytest.mark.parametrize("again_from", [0, None])
+@pytest.mark.parametrize("size", [1, 300])
+def test_a_restart_among_equal_times_reads_each_row_once(tmp_path, stop, again_from, size):
+    times, streams = np.arange(300) // 3, Streams()
+    streams.update_many(VALUES[:stop], times=times[:stop])
+    streams.save(tmp_path / "state")
+    streams = shiftpoint.load(tmp_path / "state")
+    for row in range(stop if again_from is None else again_from, 300, size):
+        streams.update_many(VALUES[row : row + size], times=times[row : row + size])
+    assert (streams.seen, streams.skipped) == (300, 0 if again_from is None else stop)
+
+
+def test_streams_need_bounded_memory():
+    with pytest.raises(InputError, match="window"):
+        Streams(ChangePointModel(window=None))
