@@ -1,6 +1,6 @@
 """Seconds through each interface that users call: functions, tables and the command.
 
-python -m benchmarks.interfaces
+python -m benchmarks.interfaces [library] [monitors] [commands]
 """
 
 import os
@@ -17,6 +17,9 @@ import shiftpoint
 from benchmarks.accuracy import row, table
 from shiftpoint import events
 from shiftpoint.events.trains.indices import INDICES
+from shiftpoint.online import ChangePointModel
+from shiftpoint.online.runs.limits import Design
+from shiftpoint.online.statistics.registry import STATISTICS
 from shiftpoint.panel.batches import threads
 from shiftpoint.simulate import hawkes, outbreaks, poisson_process
 
@@ -72,6 +75,26 @@ def library():
         yield f"{REGIONS} regions of {DAYS:,} days, {name}", work
 
 
+def monitors():
+    values, few = np.random.default_rng(0).normal(size=10**6), 10**5
+    yield (
+        "`Monitor.update_many`, 1,000,000 values",
+        lambda: shiftpoint.Monitor().update_many(values),
+    )
+    yield "the same with `period=24`", lambda: shiftpoint.Monitor(period=24).update_many(values)
+    yield (
+        "`Monitor.update`, 100,000 values",
+        lambda: list(map(shiftpoint.Monitor().update, values[:few])),
+    )
+    for name in STATISTICS:
+        model = ChangePointModel(name, independent=True)
+        stream = Design(name).draw(np.random.default_rng(0), (1, few))[0]
+        yield (
+            f"`{name}`, 100,000 values",
+            lambda model=model, x=stream: model.fresh().update_many(x),
+        )
+
+
 def commands(folder):
     def command(line, cache="kernels"):
         environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
@@ -81,6 +104,8 @@ def commands(folder):
     command("simulate steps -o sales.csv")
     command("simulate hawkes -o incidents.csv")
     command("simulate poisson --n 500000 -o million.csv")
+    command("simulate steps --n 1000000 -o stream.csv")
+    command("simulate steps --n 1000000 -o stream.jsonl")
     case_table().write_csv(f"{folder}/cases.csv")
     yield (
         "`detect sales.csv`, first run ever",
@@ -90,15 +115,17 @@ def commands(folder):
         *("--help", "detect sales.csv", "detect sales.csv --plot sales.png"),
         *("events incidents.csv", "events million.csv", "waves cases.csv"),
         "compare cases.csv --method waves --plot tree.png",
+        *("watch stream.csv", "watch stream.jsonl", "tune sales.csv"),
     ):
         yield f"`{line}`", partial(command, line)
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        for title, cases in (("library, one thread", library()), ("command", commands(folder))):
+        parts = {"library": library(), "monitors": monitors(), "commands": commands(folder)}
+        for title in sys.argv[1:] or parts:
             table(title, "seconds")
-            for name, work in cases:
+            for name, work in parts[title]:
                 row(name, f"{best(work):.2g}")
 
 

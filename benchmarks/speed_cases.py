@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import changepoint_online
 import fastcpd
+import focus_cpt
 import numpy as np
 import pyspike
 import Rbeast
@@ -19,10 +21,12 @@ import shiftpoint
 from shiftpoint import events
 from shiftpoint.models import Rbf
 from shiftpoint.offline import segment
+from shiftpoint.online import Focus
 
 FEW = 4
 COLUMNS = 10
 GAMMA = 0.5
+LIMIT = 20.0
 
 Workload = tuple[int, int]
 """The length of the series, and the number of changes planted in it."""
@@ -97,6 +101,44 @@ def our_index(name):
 
 def spike_trains(pair):
     return [pyspike.SpikeTrain(times, (0, 1)) for times in pair]
+
+
+def late_step(regimes, rng):
+    """FOCuS reads nearly all of it before its one alarm."""
+    return rng.standard_normal(len(regimes)) + 2.0 * (np.arange(len(regimes)) >= len(regimes) - 20)
+
+
+def our_focus(values):
+    return Focus(sigma=1, threshold=LIMIT).update_many(values)[0].index
+
+
+def our_focus_by_one(values):
+    update = Focus(sigma=1, threshold=LIMIT).update
+    return next(row for row, x in enumerate(values.tolist()) if update(x))
+
+
+def by_changepoint_online(values):
+    detector = changepoint_online.Focus(changepoint_online.Gaussian())
+    for row, x in enumerate(values.tolist()):
+        detector.update(x)
+        if detector.statistic() > LIMIT:
+            return row
+    return None
+
+
+def by_focus_cpt(values):
+    # Its statistic is twice ours.
+    found = focus_cpt.focus_offline(values, 2 * LIMIT, type="univariate", family="gaussian")
+    return found["detection_time"] - 1
+
+
+def by_focus_cpt_by_one(values):
+    detector = focus_cpt.Detector(type="univariate")
+    for row, x in enumerate(values.tolist()):
+        detector.update(x)
+        if detector.get_statistics(family="gaussian")["stat"] > 2 * LIMIT:
+            return row
+    return None
 
 
 def bic(data, parameters):
@@ -212,4 +254,13 @@ CASES = [
         # It counts the events at the ends too.
         agree=lambda ours, theirs, planted: np.allclose(ours, theirs, atol=0.005),
     ),
+]
+CASES += [
+    Case(name, peer, target, late_step, ours, theirs, workloads=[(10**3, 0), (10**5, 0)])
+    for name, peer, target, ours, theirs in (
+        ("focus", "changepoint-online", 30, our_focus, by_changepoint_online),
+        ("focus", "focus-cpt", 30, our_focus, by_focus_cpt),
+        ("focus-one", "changepoint-online", 5, our_focus_by_one, by_changepoint_online),
+        ("focus-one", "focus-cpt", 5, our_focus_by_one, by_focus_cpt_by_one),
+    )
 ]

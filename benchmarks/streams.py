@@ -31,8 +31,8 @@ def first_alarms(make, noise, runs, n):
     rng, lengths = np.random.default_rng(SEED), np.full(runs, np.inf)
     for run in range(runs):
         detector, values = make(), noise(rng, n)
-        for start in range(0, n, 250):
-            if alarms := detector.update_many(values[start : start + 250]):
+        for chunk in np.split(values, range(n // 60 + 1, n, n // 60 + 1) if n > 1000 else 1):
+            if alarms := detector.update_many(chunk):
                 lengths[run] = alarms[0].index + 1
                 break
     return lengths

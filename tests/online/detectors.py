@@ -26,7 +26,7 @@ def stream(kind, n=1500, seed=0):
         "any": lambda: (shocks[1:] + 0.6 * shocks[:-1]) * (1 + high) + 3 * high,
         "weekly": lambda: shocks[1:] + 3 * high + np.resize([0, 0, 0, 0, 0, 9, 9], n),
         "counts": lambda: rng.poisson(4 + 5 * high),
-        "positive": lambda: rng.exponential(1 + 5 * high),
+        "positive": lambda: 0.001 + rng.exponential(1 + 5 * high),
         "binary": lambda: rng.random(n) < 0.2 + 0.6 * high,
     }[kind]()
     return np.where(rng.random(n) < 0.02, np.nan, values)

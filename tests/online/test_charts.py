@@ -122,7 +122,7 @@ def test_focus_stays_close_on_a_smooth_curve_that_overflows_its_hull():
     values, chart = np.linspace(0, 1, 3000) ** 2, Focus(**STANDARD, threshold=math.inf)
     chart.update_many(values)
     exact = (values[::-1].cumsum() ** 2 / np.arange(1, 3001) / 2).max()
-    assert 0.9 * exact <= chart.statistic <= exact * (1 + 1e-9)
+    assert 0.99 * exact <= chart.statistic <= exact * (1 + 1e-9)
 
 
 LIKELIHOODS = {

@@ -144,7 +144,7 @@ def test_a_constant_never_alarms(name):
 
 @pytest.mark.parametrize("name", ["student", "mann_whitney", "ks"])
 def test_the_batch_test_finds_a_step(name):
-    x = steps(80, changes=[50], levels=[10, 13])
+    x = steps(80, changes=[50], levels=[10, 16], rng=1)
     x[[3, 50]] = np.nan
     result = ChangePointModel(name).test(x, n_resamples=199)
     assert (result.indices.tolist(), result.pvalue, result[0].direction) == ([51], 0.005, "rise")

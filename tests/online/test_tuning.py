@@ -35,15 +35,14 @@ def test_a_replayed_history_comes_near_the_closed_form():
 
 @pytest.mark.parametrize(
     ("deadline", "tolerance", "expected"),
-    [(5, 0, (1, 0, 3)), (2, 0, (1, 1, 0)), (5, 25, (1, 0, 0))],
+    [(5, 0, (1, 0, 3)), (2, 0, (1, 1, 0)), (5, 25, (0, 0, 0))],
 )
 def test_hits_late_alarms_and_false_ones(deadline, tolerance, expected):
     values = np.repeat([0.0, 2.0, 0.0], 50)
     values[[30, 31]] = 9, -9
     chart = CHART.fresh(threshold=4)
     found = replay(chart, labelled(values, np.array([50, 100]), chart), deadline, tolerance)
-    assert found[1:] == expected[1:]
-    assert found.false == (1 if not tolerance else 0)
+    assert found == expected
 
 
 def test_resampling_keeps_segments_and_phases():

@@ -14,7 +14,7 @@ from shiftpoint.core.text import listing
 from shiftpoint.core.times import as_date
 from shiftpoint.io.dates import DATE
 from shiftpoint.io.formats import flatten, separator_named
-from shiftpoint.io.numbers import GRAMMARS, MISSING, NUMBER
+from shiftpoint.io.numbers import GRAMMARS, MISSING
 from shiftpoint.io.options import ReadOptions
 
 LINES_SAMPLED = 30
@@ -70,12 +70,8 @@ def find_layout(lines: Sequence[str], options: ReadOptions) -> Layout | None:
     header = max(
         reversed(headers), key=lambda cells: len({*map(str.strip, cells)} - {""}), default=None
     )
-    if (
-        header is None
-        and separator == ","
-        and not options.get("separator")
-        and re.match(NUMBER.replace("(?i)", ""), lines[start].strip())
-    ):
+    guessed = header is None and not options.get("separator")
+    if guessed and separator == "," and width > 1 and _is_number(lines[start]):
         raise InputError(
             f"{lines[start].strip()!r:.40} could be one number or several; "
             "give --decimal or --separator, or add a header"
@@ -158,14 +154,16 @@ def _is_numeric(cells: Sequence[Any]) -> bool:
         for cell in cells
         if cell is not None and str(cell).strip() and not _MISSING.match(str(cell))
     ]
-    numbers = sum(
-        any(each.match(str(cell).strip()) for each in _GRAMMARS.values()) for cell in known
-    )
+    numbers = sum(map(_is_number, known))
     return 2 * numbers >= len(known) and (numbers > 0 or len(cells) < LINES_SAMPLED)
 
 
+def _is_number(cell: object) -> bool:
+    return any(grammar.match(str(cell).strip()) for grammar in _GRAMMARS.values())
+
+
 def _is_figure(cell: str) -> bool:
-    return any(pattern.match(cell.strip()) for pattern in (*_GRAMMARS.values(), _DATE))
+    return _is_number(cell) or bool(_DATE.match(cell.strip()))
 
 
 def _separator(lines: Sequence[str], typical: str, options: ReadOptions) -> str:

@@ -57,8 +57,8 @@ class ChangePointModel(Detector):
     --------
     >>> from shiftpoint.simulate import steps
     >>> model = ChangePointModel("mann_whitney")
-    >>> model.update_many(steps(150, changes=[120], levels=[50, 53]))[0].change_index
-    120
+    >>> print(model.update_many(steps(150, changes=[120], levels=[50, 53]))[0])
+    rose at index 116 from about 50.0 to 52.1 (+4.1%); alarm at index 122
     """
 
     def __init__(

@@ -16,7 +16,7 @@ from shiftpoint.online.statistics.window import Statistic
 
 SCORES = Statistic(push_scores, level_or_spread, sees="both")
 
-THRESHOLDS = {20: 0.0, 50: 3.3, 100: 4.3, 1000: 7.0, 10_000: 9.6}
+THRESHOLDS = {21: 1, 29: 2, 48: 3, 92: 4, 197: 5, 428: 6, 965: 7, 2281: 8, 5565: 9, 13712: 10}
 """By ARL0, on independent values. `python -m benchmarks.monitoring thresholds` measures them."""
 
 LONGEST_PERIOD = 100_000
@@ -47,6 +47,7 @@ class Monitor(Detector):
     >>> from shiftpoint.simulate import steps
     >>> for alarm in Monitor().update_many(steps(200, changes=[120], levels=[50, 53])):
     ...     print(alarm)
+    rose at index 120 from about 50.1 to 53.8 (+7.5%); alarm at index 121
     """
 
     def __init__(

@@ -70,21 +70,23 @@ def replay(detector: Detector, history: History, deadline: int, tolerance: int) 
 def _moving_baseline(chart: Detector, history: History, opens: Ints) -> Iterator[int]:
     """A fixed baseline would alarm for ever after a change, so it moves once the change is told."""
     assert isinstance(chart, Chart)
-    bounds = pairwise([0, *opens.tolist(), len(history.values)])
-    current, told = chart.rebased(history.means[0]), True
+    bounds = pairwise([0, *history.changes.tolist(), len(history.values)])
+    current, told, latest = chart, True, -1
     for segment, (start, stop) in enumerate(bounds):
         if not told:
             current = chart.rebased(history.means[segment - 1])
-        told = not segment
-        if segment and not history.wanted[segment - 1]:
-            current, told = chart.rebased(history.means[segment]), True
+        told = not segment or not history.wanted[segment - 1] or latest >= opens[segment - 1]
+        if told:
+            current = chart.rebased(history.means[segment])
         while start < stop:
             offset = start - current.seen
-            alarms = current.update_many(history.values[start:stop])
+            alarms = [
+                each.index + offset for each in current.update_many(history.values[start:stop])
+            ]
             if alarms and not told:
-                start = alarms[0].index + offset + 1
-                yield start - 1
+                alarms, start = alarms[:1], alarms[0] + 1
                 current, told = chart.rebased(history.means[segment]), True
             else:
-                yield from (alarm.index + offset for alarm in alarms)
                 start = stop
+            latest = max([latest, *alarms])
+            yield from alarms

@@ -162,6 +162,10 @@ def tune(
     >>> from shiftpoint.online import Cusum
     >>> chart = Cusum(baseline=0, sigma=1, side="rise")
     >>> print(tune(None, detector=chart, every=1000, shift=1, deadline=10))
+    the least cost is at arl0 = 740 (threshold 4.77)
+      cost 4.93, from 1.35 false alarms and 0.36 misses for 1 change
+      within 10% of that: arl0 from 405 to 1,651
+      at the current setting: cost 5.02
     """
     detector = Monitor() if detector is None else detector
     if not isinstance(detector, Detector):

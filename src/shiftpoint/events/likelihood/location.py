@@ -79,7 +79,9 @@ def _scan(
             first, last = min(first, k), k
             mass += math.exp(gains[k] - top)
     # The peak is best in most runs, and the median in the worst. Squared weights lie between them.
-    best, below = min(first, last), 0.0
-    while best < last and (below := below + math.exp(gains[best] - top)) < mass / 2:
+    best = min(first, last)
+    below = math.exp(gains[best] - top)
+    while best < last and below < mass / 2:
         best += 1
+        below += math.exp(gains[best] - top)
     return left + best, left + first, left + last, steps[best]

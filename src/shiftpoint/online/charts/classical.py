@@ -129,6 +129,7 @@ class Cusum(Solvable):
             lattice = math.ceil(
                 LATTICE_POINTS / (exposure * abs(offsets - slopes * family.mean).min()) - 1e-9
             )
+            lattice = 20 * math.ceil(lattice / 20) if lattice > 2 else lattice  # holds 0.1 and 0.25
             # The usual thresholds are under a log-likelihood ratio of 10.
             if 10 * self._reach * lattice <= MOST_STATES:
                 self._on_lattice, chart[at.LATTICE] = True, lattice

@@ -39,9 +39,9 @@ def focus_step(chart: Floats, x: float, exposure: float) -> None:
             top -= MARK
         top += MARK
         if top == hull + HULL * MARK:
-            top = hull + HULL // 2 * MARK
-            for field in range(HULL // 2 * MARK):
-                chart[hull + field] = chart[hull + 2 * field - field % MARK]
+            top -= MARK
+            for field in range(_least_needed(chart, hull, top), top):
+                chart[field] = chart[field + MARK]
         chart[top], chart[top + 1], chart[top + 2] = chart[at.SEEN] - 1, earlier, so_far
         chart[at.SIZES + side] = (top - hull) // MARK + 1
         for point in range(hull if known else hull + MARK, top + 1, MARK):
@@ -64,6 +64,18 @@ def focus_step(chart: Floats, x: float, exposure: float) -> None:
     chart[at.STATISTIC], chart[at.SIDE] = best * chart[at.SHAPE], winner >= HULLS + HULL * MARK
     for field in range(MARK if winner else 0):
         chart[BEST + field] = chart[winner + field]
+
+
+@op
+def _least_needed(chart: Floats, hull: int, top: int) -> int:
+    """The inner point whose neighbours are closest together for its age."""
+    least, chosen = math.inf, hull + MARK
+    for point in range(hull + MARK, top, MARK):
+        spread = chart[point + MARK + 1] - chart[point - MARK + 1]
+        share = spread / (chart[at.WEIGHT] - chart[point + 1])
+        if share < least:
+            least, chosen = share, point
+    return chosen
 
 
 @op

@@ -104,7 +104,7 @@ def solve(run_length: Callable[[float], float], arl0: float, low: float, high: f
     if run_length(low) >= arl0:
         return low
     while run_length(high) < arl0:
-        low, high = high, high + (high - low) / 2
+        low, high = high, high + max(high / 4, 0.5)
     return float(brentq(lambda limit: math.log(run_length(limit) / arl0), low, high, rtol=1e-10))
 
 

@@ -43,7 +43,8 @@ def run_loop(push: Push, scan: Scan) -> Callable[..., int]:
         stop: int,
     ) -> int:
         """Read values up to `stop` or an alarm, which sets `SPLIT`. Return the next position."""
-        window, raw, weights = work.shape[1] - 1, history[RAW], history[SCALES]
+        raw, weights, indices = history[RAW], history[SCALES], history[INDICES]
+        window = work.shape[1] - 1
         counters[SPLIT], block = 0, 0
         while position < stop and not counters[SPLIT]:
             _store(counters, history, window, values[position], scales[position % len(scales)])
@@ -63,8 +64,9 @@ def run_loop(push: Push, scan: Scan) -> Callable[..., int]:
                         counters[PUSHED], counters[HELD] = max(first, whitener[ORDER]), 0
                 t = int(counters[HELD])
                 for row in range(int(counters[PUSHED]), arrived):
-                    key = uniform_key(int(options[SEED]), int(history[INDICES, row]))
-                    push(work, tables, t, innovation(whitener, raw, weights, row), key, t == window)
+                    value = innovation(whitener, raw, weights, indices, row)
+                    key = uniform_key(int(options[SEED]), int(indices[row]))
+                    push(work, tables, t, value, key, t == window)
                     t = min(t + 1, window)
                 counters[PUSHED], counters[HELD] = arrived, t
                 while block + 1 < limits.shape[1] and length >= limits[0, block + 1]:

@@ -6,11 +6,12 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import kernel, op
+from shiftpoint.core.seeds import uniform_key
 
 LAGS = 4
 
 # The fields of a filter. A record of autocorrelations is its number of values, of runs, and LAGS.
-ORIGIN, UNIT, ORDER, INFLATION, COEFFICIENTS = range(5)
+ORIGIN, UNIT, ORDER, GRAIN, INFLATION, COEFFICIENTS = range(6)
 RECORD = 2 + LAGS
 LATEST = COEFFICIENTS + LAGS
 POOLED = LATEST + RECORD
@@ -34,15 +35,23 @@ MOST_MEMORY = 0.99
 OFF_CENTRE = 0.15
 """In units of the clip. Further from the median, the origin blurs level and spread."""
 
+UNTIED = 0.9
+"""With more of the values than this away from the median, ties do no harm."""
+
+DITHER_SEED = 2**23 - 1
+
 LARGEST = 1e100
 """Innovations are held within this, so that their squares stay finite."""
 
 
 @op
-def innovation(state: Floats, values: Floats, scales: Floats, row: int) -> float:
+def innovation(state: Floats, values: Floats, scales: Floats, indices: Floats, row: int) -> float:
+    """The part of a value that those before it do not predict."""
     total = 0.0
     for lag in range(int(state[ORDER]) + 1):
-        value = (values[row - lag] - state[ORIGIN]) * state[UNIT] / scales[row - lag]
+        # Undithered ties would be broken by the value before, in a pattern that raises alarms.
+        dither = state[GRAIN] * (uniform_key(DITHER_SEED, int(indices[row - lag])) - 0.5)
+        value = ((values[row - lag] - state[ORIGIN]) / scales[row - lag] + dither) * state[UNIT]
         total += min(max(value, -LARGEST), LARGEST) * (-state[COEFFICIENTS + lag - 1] if lag else 1)
     return total
 
@@ -78,7 +87,7 @@ def refit(state: Floats, values: Floats, scales: Floats, learns: bool, whitens: 
         > math.sqrt(1 - min(memory, 1) ** 2) / 2
     )
     if changed or moved or order != state[ORDER]:
-        state[ORDER] = order
+        state[ORDER], state[GRAIN] = order, _grain(values, centre) if order else 0.0
         for lag in range(LAGS):
             old[lag] = coefficients[lag]
         return True
@@ -89,6 +98,16 @@ def close_run(state: Floats) -> None:
     """Keep what the run showed of the autocorrelation, and forget the rest."""
     pooled = state[POOLED:] + state[LATEST:POOLED]
     state[:POOLED], state[POOLED:] = 0.0, pooled * MEMORY / max(pooled[0], MEMORY)
+
+
+@op
+def _grain(values: Floats, centre: float) -> float:
+    """A small step away from the median if many values tie there, and else 0."""
+    steps, count = np.empty(len(values)), 0
+    for value in values:
+        steps[count] = abs(value - centre)
+        count += value != centre
+    return _quantile(steps[:count], 0.25) if 0 < count < UNTIED * len(values) else 0.0
 
 
 @op

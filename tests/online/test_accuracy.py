@@ -1,0 +1,110 @@
+"""The claimed run lengths and delays. Each bound allows three Monte Carlo standard errors."""
+
+import math
+from functools import partial
+
+import numpy as np
+import pytest
+
+from benchmarks.monitoring import CHARTS, model_noise, run_length
+from benchmarks.streams import NOISES, mean_delay, mean_gap, young_share
+from shiftpoint import Monitor
+from shiftpoint.online import ChangePointModel
+from shiftpoint.online.statistics.registry import STATISTICS
+from shiftpoint.simulate import steps
+
+RUNS, ARL0 = 500, 200
+ERROR = 3 / math.sqrt(RUNS)
+
+
+@pytest.mark.parametrize("name", STATISTICS)
+def test_the_models_keep_their_run_length(name):
+    ratio = run_length(partial(ChangePointModel, name), model_noise(name), RUNS, ARL0)
+    assert 1 - ERROR < ratio < (1.5 if name == "fet" else 1 + ERROR)  # which is discrete
+
+
+@pytest.mark.parametrize("name", ["mann_whitney", "mood", "lepage"])
+@pytest.mark.parametrize("noise", ["Poisson 0.2", "AR 0.5"])
+def test_and_on_ties_and_autocorrelation(name, noise):
+    assert run_length(partial(ChangePointModel, name), NOISES[noise], RUNS, ARL0) > 0.9 - ERROR
+
+
+def test_thresholds_for_another_window_are_simulated():
+    model = partial(ChangePointModel, "student", window=40, startup=12, independent=True)
+    ratio = run_length(model, NOISES["normal"], RUNS, ARL0) + (20 - 12) / ARL0
+    assert ratio == pytest.approx(1, abs=ERROR)
+
+
+@pytest.mark.parametrize("name", CHARTS)
+def test_the_charts_keep_their_run_length(name):
+    ratio = run_length(*CHARTS[name], RUNS, ARL0)
+    cautious = any(word in name for word in ("Poisson", "Bernoulli", "AR"))
+    assert 1 - ERROR < ratio < (2.5 if cautious else 1 + ERROR)
+
+
+@pytest.mark.parametrize("noise", NOISES)
+def test_the_monitor_keeps_its_rate_on_any_noise(noise):
+    assert mean_gap(Monitor, NOISES[noise], 300_000) >= 700
+    if noise != "AR 0.9 + noise":  # its long, weak memory takes some hundreds of values to show
+        assert young_share(Monitor, NOISES[noise], 600) <= 0.25
+
+
+def test_the_monitor_s_run_length_and_delays():
+    assert run_length(Monitor, NOISES["normal"], RUNS, 1000) == pytest.approx(1, abs=ERROR)
+    assert mean_delay(Monitor, 300, shift=1) <= 20
+    assert mean_delay(Monitor, 300, shift=2) <= 8
+
+
+@pytest.mark.parametrize("period", [7, 288])
+def test_a_cycle_is_no_change_and_hides_none(period):
+    def cyclic(rng, n):
+        wave = np.sin(2 * np.pi * np.arange(n) / period)
+        return 10 * wave + (2 + wave) * rng.normal(size=n)
+
+    assert mean_gap(partial(Monitor, period=period), cyclic, 200_000) >= 600
+    values = cyclic(np.random.default_rng(0), 3100) + 8 * (np.arange(3100) >= 3000)
+    monitor = Monitor(period=period, arl0=1e5)
+    (alarm,) = monitor.update_many(values)
+    assert (alarm.change_index, alarm.direction, monitor.missing) == (
+        pytest.approx(3000, abs=3),
+        "rise",
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("shift", "factor", "kind", "direction"),
+    [
+        (3, 1, "level", "rise"),
+        (-30, 1, "level", "fall"),
+        (0, 5, "spread", "rise"),
+        (0, 0.2, "spread", "fall"),
+    ],
+)
+def test_one_alarm_says_what_changed(shift, factor, kind, direction):
+    right = 0
+    for seed in range(100):
+        values = steps(600, changes=[], rng=seed)
+        values[300:] = shift + factor * values[300:]
+        alarms = Monitor(arl0=1e5).update_many(values)
+        right += [(each.kind, each.direction) for each in alarms] == [(kind, direction)]
+    assert right >= 75
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-200, 0), (1e200, 0), (1, 1e9)])
+def test_any_unit(scale, offset):
+    values = steps(3000, autocorrelation=0.6)
+    plain, moved = (Monitor().update_many(each) for each in (values, scale * values + offset))
+    assert [each.index for each in moved] == [each.index for each in plain] != []
+
+
+def test_a_huge_value_is_no_change_and_spoils_no_size():
+    values = steps(400, changes=[300], levels=[10, 15])
+    values[[5, 250]] = 1e300, -1e300
+    (alarm,) = Monitor(arl0=1e5).update_many(values)
+    assert (alarm.change_index, alarm.before) == (300, pytest.approx(10, abs=0.3))
+
+
+def test_a_step_without_noise():
+    (alarm,) = Monitor().update_many([3] * 2000 + [4] * 2000)
+    assert (alarm.change_index, alarm.before, alarm.after) == (2000, 3, 4)
