@@ -1,6 +1,7 @@
 """What the control charts share: their options, their threshold, and their run lengths."""
 
 import math
+from statistics import fmean
 from typing import Any, ClassVar, Literal, Self, TypedDict, get_args
 
 import numpy as np
@@ -190,10 +191,10 @@ class Chart(Detector):
     def _blank(self, side: Side, *, known: bool) -> Floats:
         """The chart in standard units."""
         chart, family = np.zeros(at.SIZE), self._family
-        chart[[at.UNIT, at.LATTICE, at.GROWTH]] = 1.0
+        chart[at.UNIT] = chart[at.LATTICE] = chart[at.GROWTH] = 1.0
         chart[at.KIND], chart[at.FAMILY], chart[at.SHAPE] = self._kind, family.code, family.shape
         chart[at.MEAN], chart[at.VARIANCE] = family.mean if known else math.nan, family.variance
-        chart[at.EXPOSURE] = np.mean(family.exposures)
+        chart[at.EXPOSURE] = fmean(family.exposures)
         chart[at.WATCHED : at.WATCHED + 2] = side != "fall", side != "rise"
         return chart
 

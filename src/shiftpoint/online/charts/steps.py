@@ -5,7 +5,7 @@ import math
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import kernel, op
 from shiftpoint.online.charts import state as at
-from shiftpoint.online.charts.focus import focus_step
+from shiftpoint.online.charts.focus import focus_maximum, focus_step
 from shiftpoint.online.charts.state import BEST, MARK, RUN, STARTS, STATISTIC
 from shiftpoint.online.statistics.scores import level_score
 from shiftpoint.online.statistics.window import FIRST, OPTIONS, STRENGTHS
@@ -24,7 +24,7 @@ def take(chart: Floats, value: float) -> int:
         return REFUSED
     if (family == at.GAMMA and value == 0) or (family == at.BINOMIAL and value > exposure):
         return REFUSED
-    return ALARM if _read(chart, value, exposure) else QUIET
+    return ALARM if _read(chart, value, exposure, True) else QUIET
 
 
 @kernel
@@ -32,8 +32,10 @@ def take_many(chart: Floats, values: Floats, exposures: Floats, position: int, s
     """Read valid values until `stop` or an alarm, and return the next position."""
     while position < stop:
         position += 1
-        if _read(chart, values[position - 1], exposures[min(position, len(exposures)) - 1]):
+        if _read(chart, values[position - 1], exposures[min(position, len(exposures)) - 1], False):
             break
+    if chart[at.KIND] == at.FOCUS:
+        focus_maximum(chart)
     return position
 
 
@@ -45,7 +47,7 @@ def records(chart: Floats, values: Floats, exposures: Floats, run: Floats, out: 
     """
     count = 0
     for row in range(len(values)):
-        alarm = _read(chart, values[row], exposures[row])
+        alarm = _read(chart, values[row], exposures[row], True)
         run[1] += 1
         if chart[STATISTIC] > run[0]:
             out[count, 0], out[count, 1] = run[0], run[1]
@@ -62,7 +64,7 @@ def push_chart(work: Floats, tables: Floats, t: int, value: float, key: float, f
     chart = work[FIRST]
     for field in range(0 if t else at.HULLS):
         chart[field] = tables[OPTIONS, field]
-    _read(chart, level_score(work, t, value, key, full), 1.0)
+    _read(chart, level_score(work, t, value, key, full), 1.0, True)
 
 
 @op
@@ -73,7 +75,8 @@ def scan_chart(work: Floats, tables: Floats, t: int, limit: float) -> tuple[int,
 
 
 @op
-def _read(chart: Floats, value: float, exposure: float) -> bool:
+def _read(chart: Floats, value: float, exposure: float, exact: bool) -> bool:
+    """Tell whether the value raises an alarm. Unless `exact`, a bound may do as the statistic."""
     chart[at.SEEN] += 1
     if math.isnan(value):
         chart[at.MISSING] += 1
@@ -83,6 +86,8 @@ def _read(chart: Floats, value: float, exposure: float) -> bool:
     x = min(max((value - chart[at.ORIGIN] - chart[at.CENTRE]) * chart[at.UNIT], -LARGEST), LARGEST)
     if chart[at.KIND] == at.FOCUS:
         focus_step(chart, x, exposure)
+        if exact or chart[STATISTIC] > chart[at.LIMIT]:
+            focus_maximum(chart)
     else:
         _score_step(chart, x, exposure)
     return bool(chart[STATISTIC] > chart[at.LIMIT])
