@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from benchmarks.accuracy import row, table
-from benchmarks.streams import NOISES, first_alarms, mean_delay, mean_gap, young_share
+from benchmarks.streams import NOISES, RESTLESS, first_alarms, mean_delay, mean_gap, young_share
 from shiftpoint import online
 from shiftpoint.online.runs.limits import Design
 from shiftpoint.online.runs.run import STARTUP
@@ -88,7 +88,9 @@ def monitor(runs=1000):
     if importlib.util.find_spec("river"):
         makers |= {name: partial(River, name) for name in ("ADWIN", "PageHinkley")}
     table("values between false alarms", *makers, "Monitor, % alarming in the first 220")
-    noises = NOISES | {"normal, 1,000 times larger": lambda rng, n: 1000 * NORMAL(rng, n)}
+    noises = (
+        NOISES | {"normal, 1,000 times larger": lambda rng, n: 1000 * NORMAL(rng, n)} | RESTLESS
+    )
     for name, noise in noises.items():
         gaps = [f"{mean_gap(make, noise, 1000 * runs):,.0f}" for make in makers.values()]
         row(name, *gaps, f"{100 * young_share(online.Monitor, noise, 2 * runs):.0f}")

@@ -18,6 +18,16 @@ NOISES = {
     "AR 0.9 + noise": lambda rng, n: 0.5 * ORDINARY["AR 0.9"](rng, n) + rng.normal(size=n),
 }
 
+# The spread of these really does change, again and again.
+RESTLESS = {
+    "counts, swaying rate": lambda rng, n: rng.poisson(
+        3 * np.exp(0.25 * ORDINARY["AR 0.9"](rng, n))
+    ),
+    "bursts of spread": lambda rng, n: (
+        np.exp(0.2 * ORDINARY["AR 0.9"](rng, n)) * rng.normal(size=n)
+    ),
+}
+
 YOUNG, QUIET, PATIENCE = 220, 300, 300
 
 

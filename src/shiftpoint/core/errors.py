@@ -4,6 +4,9 @@ import math
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 
+# The abstract class comes last because it is ten times slower to check.
+_REAL = (float, int, Real)
+
 
 class InputError(ValueError):
     """The data or an option cannot be used. The message names the cause and the remedy."""
@@ -18,7 +21,7 @@ def check_probability(name: str, value: object) -> float:
 
 def check_number(name: str, value: object, *, least: float = -math.inf) -> float:
     """Return the option as a finite float of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+    if isinstance(value, bool) or not isinstance(value, _REAL) or not math.isfinite(value):
         raise InputError(f"{name} must be a finite number; got {value!r}")
     if float(value) < least:
         raise InputError(f"{name} must be at least {least:g}; got {value!r}")
