@@ -195,6 +195,8 @@ def _from_times(data: Any, start: object, end: object) -> Events:
 
 def _sorted_times(data: Any) -> tuple[Times, Ints, list[str]]:
     """The known times in order, the position that each was given at, and notes."""
+    if isinstance(data, Series):
+        raise InputError("a series of values is no list of events; pass exceedances(series)")
     if (frame := as_frame(data)) is not None:
         if len(frame.columns) != 1:
             raise InputError(

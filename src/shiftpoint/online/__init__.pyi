@@ -3,9 +3,9 @@ from .batch import SplitTest as SplitTest
 from .charts.chart import Chart as Chart
 from .charts.classical import Cusum as Cusum
 from .charts.classical import Ewma as Ewma
-from .charts.classical import Focus as Focus
 from .charts.classical import Shiryaev as Shiryaev
 from .charts.classical import ShiryaevRoberts as ShiryaevRoberts
+from .charts.focus_chart import Focus as Focus
 from .detector import Detector as Detector
 from .models import ChangePointModel as ChangePointModel
 from .monitor import Monitor as Monitor

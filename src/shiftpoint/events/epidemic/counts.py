@@ -79,7 +79,7 @@ def _cycle(series: Series, positions: Ints) -> tuple[int, str]:
     times = series.times
     if times is not None and times.are_dates and times.values[-1] > times.values[0]:
         days = (times.values[-1] - times.values[0]) / np.timedelta64(1, "D") / np.ptp(positions)
-        names = {1: "day", 7: "week", 30: "month", 31: "month"}
+        names = {1: "day", 7: "week", 30: "month", 31: "month", 91: "quarter", 365: "year"}
         return max(round(WEEK / days), 1), names.get(round(days), "step")
     word = time_word(times.name or "") if times else None
     return (1, word) if word in ("week", "month", "quarter", "year") else (WEEK, "day")
