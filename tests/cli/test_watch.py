@@ -177,3 +177,9 @@ def test_tune(run, tmp_path):
     (found,) = json.loads(done.stdout)["series"]
     assert found["cost"] == min(found["curve"]["cost"]) <= found["current_cost"]
     assert (tmp_path / "c.png").exists()
+
+
+def test_resuming_on_other_columns_is_noted(run):
+    run("watch --state s", "a,b\n1,2\n")
+    assert "afresh" not in run("watch --state s", "a,b\n1,2\n").stderr
+    assert "afresh" in run("watch --state s --value a", "a,b\n1,2\n").stderr

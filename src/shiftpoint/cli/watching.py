@@ -58,6 +58,7 @@ def run_watch(
                 if time.monotonic() > saved_at + interval:
                     watcher.save()
                     saved_at = time.monotonic()
+            watcher.take([], ended=True)
         finally:
             watcher.save()
         watcher.conclude()
@@ -81,10 +82,13 @@ class _Watcher:
         self._parser = Parser(options, say, self._reject)
         self._counts: Counter[str] = Counter()
         self._unsaved, self._skipped_before = False, streams.skipped
+        self._resumed = [] if options.get("by") else list(streams.detectors)
 
-    def take(self, lines: list[str]) -> bool:
+    def take(self, lines: list[str], *, ended: bool = False) -> bool:
         """Read lines and print their alarms. It tells whether anyone still reads those."""
-        records, skipped = self._parser.parse(lines), self._streams.skipped
+        records, skipped = self._parser.parse(lines, ended=ended), self._streams.skipped
+        if self._resumed and records.keys:
+            self._check_keys(records.keys)
         values = np.array(records.values)
         refused, needed = self._streams.template.rejects(values)
         kept = np.flatnonzero(np.broadcast_to(np.logical_not(refused), values.shape))
@@ -97,7 +101,10 @@ class _Watcher:
         self._unsaved |= len(kept) > 0
         self._counts["missing value"] += int(np.isnan(values).sum())
         if self._streams.skipped > skipped == self._skipped_before:
-            say("note: skipping rows that are no newer than those already read")
+            say(
+                "note: skipping rows that are no newer than those already read; "
+                "--time none reads them all"
+            )
         if not alarms:
             return True
         found = [self._fields(alarm, records, kept[alarm.row]) for alarm in alarms]
@@ -123,6 +130,15 @@ class _Watcher:
         self._counts["old row"] = self._streams.skipped - self._skipped_before
         parts = [text.count(count, noun) for noun, count in self._counts.items() if count]
         say(f"read {text.count(self._parser.lines_read, 'line')}: {', '.join(parts) or 'no alarm'}")
+
+    def _check_keys(self, keys: list[str]) -> None:
+        """Other columns than before the restart would leave the saved monitors idle, unnoticed."""
+        if set(self._resumed).isdisjoint(keys):
+            say(
+                "note: the state was saved for other columns or groups, so these start afresh; "
+                "give the same --value and --by to resume it"
+            )
+        self._resumed = []
 
     def _reject(self, line: int, fault: str) -> None:
         self._counts["malformed line"] += 1

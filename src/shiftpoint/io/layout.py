@@ -5,8 +5,9 @@ import json
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from shiftpoint.core.columns import is_id_name, named, time_word
 from shiftpoint.core.errors import InputError
@@ -18,6 +19,12 @@ from shiftpoint.io.numbers import GRAMMARS, MISSING
 from shiftpoint.io.options import ReadOptions
 
 LINES_SAMPLED = 30
+"""Room for a title and a header, and then enough rows to tell what each column holds."""
+
+QUORUM = 3
+"""Rows that outvote one odd cell. A live stream waits for no more, as they may be hours apart."""
+
+Cutter = Callable[[str], Sequence[Any]]
 
 _MISSING, _DATE = re.compile(MISSING), re.compile(DATE.replace("(?<", "(?P<"))
 _GRAMMARS = {mark: re.compile(grammar) for mark, grammar in GRAMMARS.items()}
@@ -25,10 +32,14 @@ _GRAMMARS = {mark: re.compile(grammar) for mark, grammar in GRAMMARS.items()}
 
 @dataclass(frozen=True)
 class Layout:
-    """How to cut a line into cells, and which of them matter. Lines before `start` are no data."""
+    """How to cut a line into cells, and which of them matter. Lines before `start` are no data.
+
+    `rows` are the cells of the lines that it goes by.
+    """
 
     kind: str
-    cut: Callable[[str], Sequence[Any]]
+    cut: Cutter
+    rows: Sequence[Sequence[Any]]
     names: Sequence[str]
     time: int | None
     by: Sequence[int]
@@ -46,124 +57,154 @@ class Layout:
         return "; ".join([self.kind + ", decimal comma" * (self.mark == ","), *roles])
 
 
-def find_layout(lines: Sequence[str], options: ReadOptions) -> Layout | None:
-    """The layout of the first lines, or None if none of them is data yet."""
-    for start, line in enumerate(lines[:LINES_SAMPLED]):
-        if line.lstrip().startswith("{"):
-            try:
-                names = list(_fields(line))
-            except ValueError:
-                continue
-            return _layout("JSON Lines", _json_cutter(names), names, lines, start, options)
-    sampled = [line for line in lines[:LINES_SAMPLED] if re.search(r"\d", line)]
-    if not sampled:
+class _Table(NamedTuple):
+    """The first lines as cells, before the columns have their parts."""
+
+    kind: str
+    cut: Cutter
+    names: list[str]
+    start: int
+    has_header: bool = True
+
+
+def find_layout(lines: Sequence[str], options: ReadOptions, *, ended: bool) -> Layout | None:
+    """The layout of the first lines, or None if they hold no data or more must come to tell."""
+    opening, final = lines[:LINES_SAMPLED], ended or len(lines) >= LINES_SAMPLED
+    if (table := _json_table(opening) or _text_table(opening, options)) is None:
         return None
-    separator = _separator(lines, sampled[len(sampled) // 2], options)
+    rows = _whole_rows(lines[table.start :][:LINES_SAMPLED], table.cut, len(table.names))
+    if not (final or len(rows) >= QUORUM or _is_plain(table, rows, options)):
+        return None
+    layout = _layout(table, rows, options)
+    if final and not layout.values:
+        raise InputError(
+            f"found no numbers to watch among {listing(table.names)}; name them with --value"
+        )
+    return layout if layout.values else None
+
+
+def number(cell: Any, mark: str) -> float:
+    """A cell as a number, or NaN if it is missing. It raises ValueError for anything else."""
+    if isinstance(cell, int | float):
+        return float(cell)
+    if _is_missing(cell):
+        return math.nan
+    if mark in (marks := _marks(cell)):
+        return float(re.sub(rf"[^\w{mark}+-]", "", cell).replace(",", "."))
+    remedy = f" with the decimal mark {mark!r}; --decimal sets another" * bool(marks)
+    raise ValueError(f"{str(cell).strip()!r:.40} is not a number{remedy}")
+
+
+def _json_table(lines: Sequence[str]) -> _Table | None:
+    objects = {}
+    for place, line in enumerate(lines):
+        with suppress(ValueError):
+            objects[place] = _fields(line)
+    if not objects:
+        return None
+    names = list(dict.fromkeys(name for fields in objects.values() for name in fields))
+    return _Table("JSON Lines", _json_cutter(names), names, min(objects))
+
+
+def _text_table(lines: Sequence[str], options: ReadOptions) -> _Table | None:
+    if not (with_digits := [line for line in lines if re.search(r"\d", line)]):
+        return None
+    separator = _separator(lines, with_digits[len(with_digits) // 2], options)
     cut = _text_cutter(separator)
-    rows = [cut(line) for line in lines[:LINES_SAMPLED]]
-    data = [k for k, cells in enumerate(rows) if any(map(_is_figure, cells))]
-    if not data:
+    rows = [cut(line) for line in lines]
+    if not (data := [k for k, cells in enumerate(rows) if any(map(_is_figure, cells))]):
         return None
     width = len(rows[data[len(data) // 2]])
     start = next(k for k in data if len(rows[k]) == width)
-    headers = [cells for cells in rows[:start] if len(cells) == width]
-    header = max(
-        reversed(headers), key=lambda cells: len({*map(str.strip, cells)} - {""}), default=None
-    )
+    while start and lines[start - 1].strip() and all(map(_is_missing, rows[start - 1])):
+        start -= 1  # a missing value takes a position, and is no header
+    # Of the rows above, the header has the most names. Of equals it is the last.
+    above = [cells for cells in rows[:start] if len(cells) == width]
+    header = max(above[::-1], key=lambda cells: len({*map(str.strip, cells)} - {""}), default=None)
     guessed = header is None and not options.get("separator")
-    if guessed and separator == "," and width > 1 and _is_number(lines[start]):
+    if guessed and separator == "," and width > 1 and _marks(lines[start]):
         raise InputError(
             f"{lines[start].strip()!r:.40} could be one number or several; "
             "give --decimal or --separator, or add a header"
         )
     names = [(header[k].strip() if header else "") or f"column {k + 1}" for k in range(width)]
-    if header is None and width > 1 and options.get("time") is None:
-        options = options | {"time": names[0]}
     kind = "plain numbers" if width == 1 else "semicolons" if separator == ";" else "CSV"
-    return _layout(kind, cut, names, lines, start, options)
+    return _Table(kind, cut, names, start, header is not None)
 
 
-def number(cell: Any, mark: str) -> float:
-    """A cell as a number, or NaN if it is missing. It raises ValueError for anything else."""
-    if cell is None or isinstance(cell, int | float):
-        return math.nan if cell is None else float(cell)
-    cell = str(cell).strip()
-    if not cell or _MISSING.match(cell):
-        return math.nan
-    for point in (mark, "." if mark == "," else ","):
-        if _GRAMMARS[point].match(cell):
-            return float(re.sub(rf"[^\w{point}+-]", "", cell).replace(",", "."))
-    raise ValueError(f"{cell!r:.40} is not a number")
+def _whole_rows(lines: Sequence[str], cut: Cutter, width: int) -> list[Sequence[Any]]:
+    rows = []
+    for line in lines:
+        with suppress(ValueError):
+            rows.append(cut(line))
+    return [cells for cells in rows if len(cells) == width]
 
 
-def _layout(
-    kind: str,
-    cut: Callable[[str], Sequence[Any]],
-    names: list[str],
-    lines: Sequence[str],
-    start: int,
-    options: ReadOptions,
-) -> Layout:
-    columns = list(
-        zip(*_whole_rows(lines[start : start + LINES_SAMPLED], cut, len(names)), strict=True)
+def _is_plain(table: _Table, rows: Sequence[Sequence[Any]], options: ReadOptions) -> bool:
+    """Whether the rows hold only figures and keys, so that none is a title or has an odd cell."""
+    keys = {*(options.get("by") or ())}
+    return table.kind != "semicolons" and all(  # those leave the decimal mark open
+        name in keys or _is_figure(cell)
+        for cells in rows
+        for name, cell in zip(table.names, cells, strict=True)
     )
+
+
+def _layout(table: _Table, rows: Sequence[Sequence[Any]], options: ReadOptions) -> Layout:
+    """Give each column its part."""
+    names, columns = table.names, list(zip(*rows, strict=True))
     clock, by, values = (
         [names.index(name) for name in named(names, option)]
         for option in (options.get("time"), options.get("by"), options.get("value"))
     )
+    if len(clock) > 1:
+        raise InputError("the time of a stream is one column")
+    if twice := set(values) & {*clock, *by}:
+        raise InputError(f"the column {names[min(twice)]!r} cannot be a value and a time or group")
     free = [k for k in range(len(names)) if k not in (*clock, *by, *values)]
     numeric = [k for k in free if _is_numeric(columns[k]) and not is_id_name(names[k])]
     if options.get("time") is None:
-        dated = [k for k in free if as_date(columns[k][0]) or _DATE.match(str(columns[k][0]))]
+        dated = [k for k in free if 2 * sum(map(_is_date, columns[k])) >= len(rows)]
+        likely = [k for k in free if (time_word(names[k]) if table.has_header else k == 0)]
         # "time" is also what a benchmark measures.
-        clock = dated or [k for k in free if time_word(names[k]) and (values or set(numeric) - {k})]
-    elif len(clock) > 1:
-        raise InputError("the time of a stream is one column")
-    values = values or [k for k in numeric if k not in clock[:1]]
-    if not values:
-        raise InputError(
-            f"found no numbers to watch among {listing(names)}; name them with --value"
-        )
-    cells = [cell.strip() for k in values for cell in columns[k] if isinstance(cell, str)]
-    marks = {"".join(mark for mark in ".," if _GRAMMARS[mark].match(cell)) for cell in cells} - {
-        "",
-        ".,",
-    }
-    mark = options.get("decimal") or (
-        min(marks) if len(marks) == 1 else "," if kind == "semicolons" else "."
-    )
-    return Layout(kind, cut, names, clock[0] if clock else None, by, values, mark, start)
+        clock = (dated or [k for k in likely if values or set(numeric) - {k}])[:1]
+    values = values or [k for k in numeric if k not in clock]
+    cells = [cell for k in values for cell in columns[k]]
+    mark = options.get("decimal") or _decimal_mark(cells, table.kind)
+    time = clock[0] if clock else None
+    return Layout(table.kind, table.cut, rows, names, time, by, values, mark, table.start)
 
 
-def _whole_rows(
-    lines: Sequence[str], cut: Callable[[str], Sequence[Any]], width: int
-) -> list[Sequence[Any]]:
-    rows = []
-    for line in lines:
-        try:
-            rows.append(cut(line))
-        except ValueError:
-            continue
-    return [cells for cells in rows if len(cells) == width]
+def _decimal_mark(cells: Sequence[Any], kind: str) -> str:
+    """The one that the cells call for, or else the usual one."""
+    needed = set(map(_marks, cells)) & set(_GRAMMARS)
+    return needed.pop() if len(needed) == 1 else "," if kind == "semicolons" else "."
 
 
 def _is_numeric(cells: Sequence[Any]) -> bool:
-    """Whether most cells are numbers or missing. One that is missing so far may be either."""
-    known = [
-        cell
-        for cell in cells
-        if cell is not None and str(cell).strip() and not _MISSING.match(str(cell))
-    ]
-    numbers = sum(map(_is_number, known))
+    """Whether most cells are numbers or missing. A few that are all missing may be either."""
+    known = [cell for cell in cells if not _is_missing(cell)]
+    numbers = sum(bool(_marks(cell)) for cell in known)
     return 2 * numbers >= len(known) and (numbers > 0 or len(cells) < LINES_SAMPLED)
 
 
-def _is_number(cell: object) -> bool:
-    return any(grammar.match(str(cell).strip()) for grammar in _GRAMMARS.values())
+def _is_missing(cell: object) -> bool:
+    text = str(cell).strip()
+    return not text or bool(_MISSING.match(text))
 
 
-def _is_figure(cell: str) -> bool:
-    return _is_number(cell) or bool(_DATE.match(cell.strip()))
+def _marks(cell: object) -> str:
+    """The decimal marks with which a cell is a number. Any kind of space may part thousands."""
+    text = " ".join(str(cell).split())
+    return "".join(mark for mark, grammar in _GRAMMARS.items() if grammar.match(text))
+
+
+def _is_date(cell: object) -> bool:
+    return bool(as_date(cell) or _DATE.match(str(cell).strip()))
+
+
+def _is_figure(cell: object) -> bool:
+    return bool(_marks(cell)) or _is_date(cell)
 
 
 def _separator(lines: Sequence[str], typical: str, options: ReadOptions) -> str:
@@ -172,10 +213,10 @@ def _separator(lines: Sequence[str], typical: str, options: ReadOptions) -> str:
     for separator in "\t;|":
         if separator in typical:
             return separator
-    one_name = not re.search(r"[\d,]", lines[0]) and _is_figure(typical) and "," in typical
-    one_name = one_name and not any(
-        "," in line and not re.search(r"\d", line) for line in lines[:LINES_SAMPLED]
-    )
+    # Under a header of one name, a comma belongs to the number.
+    headings = [line for line in lines if not re.search(r"\d", line)]
+    one_name = lines[0] in headings and "," not in "".join(headings)
+    one_name = one_name and "," in typical and _is_figure(typical)
     return "\t" if one_name or options.get("decimal") == "," else ","
 
 
@@ -184,7 +225,7 @@ def _text_cutter(separator: str) -> Callable[[str], list[str]]:
         if '"' not in line:
             return line.split(None if separator == " " else separator)
         try:
-            return next(csv.reader([line.rstrip("\r")], delimiter=separator, skipinitialspace=True))
+            return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         except csv.Error:
             return []
 

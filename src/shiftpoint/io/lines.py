@@ -1,6 +1,7 @@
 """Lines from a file or a pipe, as soon as they arrive."""
 
 import codecs
+import io
 import os
 import queue
 import threading
@@ -28,9 +29,11 @@ def batches(path: str, encoding: str | None, stop: threading.Event) -> Iterator[
     Once `stop` is set, it ends with those that were already taken from the source.
     """
     try:
-        decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")(errors="replace")
+        "".encode(encoding or "utf-8")  # unlike the next line, it refuses codecs such as hex
+        characters = codecs.getincrementaldecoder(encoding or "utf-8-sig")(errors="replace")
     except LookupError:
         raise InputError(f"there is no encoding {encoding!r}; try utf-16 or cp1252") from None
+    decoder = io.IncrementalNewlineDecoder(characters, translate=True)
     chunks: queue.Queue[bytes | OSError] = queue.Queue(AHEAD)
     threading.Thread(target=_pump, args=(path, chunks, stop), daemon=True).start()
     partial, opening = "", True
@@ -44,14 +47,17 @@ def batches(path: str, encoding: str | None, stop: threading.Event) -> Iterator[
             continue
         if isinstance(chunk, OSError):
             raise InputError(f"cannot read {path}: {chunk.strerror}; check the path")
-        content = partial + decoder.decode(chunk, final=not chunk)
+        try:
+            content = partial + decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:
+            raise InputError(f"cannot read {path}: {error}; check --encoding") from None
         if opening and ("\0" in content[:80] or content.startswith("PAR1")):
             raise InputError(
                 f"{path} is not {encoding or 'UTF-8'} text; give --encoding, or export it as CSV"
             )
         *lines, partial = content.split("\n")
         partial, opening = partial[:LONGEST_LINE], False
-        yield lines if chunk else [*lines, partial] * bool(partial)
+        yield [*lines, partial] if partial and not chunk else lines
         if not chunk:
             return
 

@@ -1,7 +1,9 @@
 """The lines of a stream as keys, times and values. A malformed line costs only itself."""
 
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
@@ -36,15 +38,17 @@ class Parser:
         self._layout: Layout | None = None
         self._opening: list[str] = []
         self._seconds: Callable[[Any], float] = _no_time
+        self._zoned: bool | None = None
 
     @property
     def has_data(self) -> bool:
         return self._layout is not None
 
-    def parse(self, lines: list[str]) -> Records:
+    def parse(self, lines: list[str], *, ended: bool = False) -> Records:
+        """The first lines are held back while their layout is in doubt, until they have `ended`."""
         records = Records()
         if self._layout is None:
-            lines = self._begin(lines)
+            lines = self._begin(lines, ended)
         if (layout := self._layout) is not None:
             for line in lines:
                 self.lines_read += 1
@@ -65,32 +69,36 @@ class Parser:
         moment = _EPOCH + timedelta(seconds=seconds)
         return moment.isoformat() if isinstance(model, datetime) else moment.date().isoformat()
 
-    def _begin(self, lines: list[str]) -> list[str]:
+    def _begin(self, lines: list[str], ended: bool) -> list[str]:
         """Find the layout, and return the lines from the first of data on."""
         lines = self._opening + lines
-        if (layout := find_layout(lines, self._options)) is None:
+        if (layout := find_layout(lines, self._options, ended=ended)) is None:
             if len(lines) >= LINES_SAMPLED:
                 raise InputError(
-                    f"the first {LINES_SAMPLED} lines hold no number; check --separator"
+                    f"the first {LINES_SAMPLED} lines hold no number; "
+                    "give numbers, CSV or one JSON object a line, and check --separator"
                 )
             self._opening = lines
             return []
         self._layout, self.lines_read = layout, layout.start
         self._tell(f"watching {layout}")
         if layout.time is not None:
-            self._choose_clock(layout.cut(lines[layout.start])[layout.time])
+            self._choose_clock([cells[layout.time] for cells in layout.rows])
         return lines[layout.start :]
 
-    def _choose_clock(self, stamp: Any) -> None:
+    def _choose_clock(self, stamps: Sequence[Any]) -> None:
         for seconds in (self._as_seconds, _as_number):
-            try:
-                seconds(stamp)
-            except ValueError:
-                continue
-            self._seconds = seconds
-            return
+            fitting = []
+            for stamp in stamps:
+                with suppress(ValueError, OverflowError, re.error):  # the last is from strptime
+                    fitting.append(seconds(stamp))
+            if 2 * len(fitting) >= len(stamps):
+                self._seconds = seconds
+                return
+        if spelling := self._options.get("date_format"):
+            raise InputError(f"times like {stamps[-1]!r:.40} do not fit --date-format {spelling}")
         self._tell(
-            f"note: took times like {stamp!r:.40} as labels, so rows that come again are read "
+            f"note: took times like {stamps[-1]!r:.40} as labels, so rows that come again are read "
             "again; --date-format reads them as dates"
         )
 
@@ -98,15 +106,18 @@ class Parser:
         cells = layout.cut(line)
         if len(cells) != len(layout.names):
             raise ValueError(f"it has {len(cells)} cells, and the others {len(layout.names)}")
-        values = [_value(cells[column], layout.mark) for column in layout.values]
         stamp = None if layout.time is None else cells[layout.time]
         seconds = self._seconds(stamp)
         labels = [str(cells[column]).strip() for column in layout.by]
-        for column, value in zip(layout.values, values, strict=True):
-            records.values.append(value)
-            records.keys.append(
-                " / ".join(labels if len(values) == 1 else [*labels, layout.names[column]])
-            )
+        alone = len(layout.values) == 1
+        for column in layout.values:
+            try:
+                records.values.append(_value(cells[column], layout.mark))
+            except (ValueError, OverflowError) as error:
+                part = "" if alone else f"only in {layout.names[column]!r:.40}, "
+                self._reject(self.lines_read, f"{part}{error}")
+                continue
+            records.keys.append(" / ".join(labels if alone else [*labels, layout.names[column]]))
             records.times.append(seconds)
             records.stamps.append(stamp)
             records.lines.append(self.lines_read)
@@ -122,7 +133,12 @@ class Parser:
         moment = self._moment(stamp)
         if not isinstance(moment, datetime):
             return (moment - _EPOCH.date()).total_seconds()
-        return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
+        zoned = moment.tzinfo is not None
+        if self._zoned is None:
+            self._zoned = zoned
+        if zoned != self._zoned:
+            raise ValueError(f"{stamp!r:.40} has {'a' if zoned else 'no'} zone, unlike the others")
+        return moment.timestamp() if zoned else (moment - _EPOCH).total_seconds()
 
 
 def _value(cell: Any, mark: str) -> float:
