@@ -181,3 +181,9 @@ def test_values_of_the_wrong_kind(name, x, words):
 def test_a_bad_option_is_named(options):
     with pytest.raises(InputError, match=next(iter(options))):
         ChangePointModel(**options)
+
+
+@pytest.mark.parametrize("side", [30, 100])
+def test_a_step_without_noise_is_not_discounted_as_memory(side):
+    found = ChangePointModel("mann_whitney").test(np.repeat([0, 1], side))
+    assert found.indices.tolist() == [side]

@@ -112,3 +112,9 @@ def test_a_restart_among_equal_times_reads_each_row_once(tmp_path, stop, again_f
 def test_streams_need_bounded_memory():
     with pytest.raises(InputError, match="window"):
         Streams(ChangePointModel(window=None))
+
+
+def test_a_lock_that_cannot_be_made(tmp_path):
+    (tmp_path / ".state.lock").mkdir()
+    with pytest.raises(InputError, match="cannot lock"):
+        Monitor().save(tmp_path / "state")

@@ -79,3 +79,13 @@ def test_dearer_misses_ask_for_more_alarms_and_the_labels_are_found():
 def test_bad_input(history, options, words):
     with pytest.raises(InputError, match=words):
         tune(history, **options)
+
+
+def test_changes_are_a_list():
+    with pytest.raises(InputError, match="list of indices"):
+        tune([1, 2, 3], changes=2)
+
+
+def test_changes_are_not_planted_in_a_gap():
+    with pytest.raises(InputError, match="has no value"):
+        tune([None] * 100 + [1, 2] * 50, changes=[], every=50, shift=1)

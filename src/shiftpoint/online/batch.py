@@ -189,7 +189,9 @@ def _inflation(values: Floats, split: int) -> float:
     """How much autocorrelation about the two levels inflates a squared difference of means."""
     n = len(values)
     scores = _normal_scores(midranks(values) / (n + 1))
-    residuals = np.concatenate([side - side.mean() for side in np.split(scores, [split])])
+    # From its first score a constant side is exactly 0, or rounding would pass for memory.
+    sides = [side - side[0] for side in np.split(scores, [split])]
+    residuals = np.concatenate([side - side.mean() for side in sides])
     phi = float(residuals[1:] @ residuals[:-1] / (residuals @ residuals or 1))
     # Choosing the split and taking out two means both hide a part of the memory.
     memory = min(max(phi + 4 * (1 + 3 * phi) / n, 0.0), MOST_MEMORY)

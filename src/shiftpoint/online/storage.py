@@ -125,6 +125,8 @@ def exclusive(path: Path) -> Iterator[None]:
         raise InputError(
             f"another process is using {path}; stop it, or give this one a state of its own"
         ) from None
+    except OSError as error:
+        raise InputError(f"cannot lock {path}: {error.strerror}; choose another place") from None
     with lock:
         _held.add(target)
         try:

@@ -52,7 +52,7 @@ class Tuning(Result):
         A fresh detector at the cheapest setting, and that setting. A change-point model's threshold
         varies along a run, so it is None.
     arl0_range
-        The settings that cost at most 10% more.
+        The lowest and the highest setting that cost at most 10% more.
     current_cost
         At the setting of the detector that was given.
     arl0s, costs, errors
@@ -245,13 +245,13 @@ def _history(
     if isinstance(changes, Changes):
         notes.append("the changes were detected; alarms on smaller ones, if any, count as false")
         changes = changes.indices
+    if not np.iterable(changes):
+        raise InputError(f"changes must be a list of indices; got {changes!r:.60}")
     indices = np.unique(
         np.array([check_count("a change", each, least=1) for each in changes], np.int64)
     )
     if len(indices) and indices[-1] >= len(values):
         raise InputError(f"the change at {indices[-1]} is beyond the {len(values):,} values")
-    if any(np.isnan(part).all() for part in np.split(values, indices)):
-        raise InputError("a stretch between two changes has no value; leave one of them out")
     if every is not None and shift is not None:
         if len(indices):
             raise InputError("every and shift are for a history without changes; this one has some")
@@ -260,6 +260,10 @@ def _history(
         values += shift * (np.arange(len(values)) // every % 2)
         indices = every * np.arange(1, PLANTED + 1)
         notes.append(f"planted {PLANTED} changes, up and down in turn")
+    if any(np.isnan(part).all() for part in np.split(values, indices)):
+        raise InputError(
+            "a stretch between two changes has no value; leave one of them out, or raise every"
+        )
     history = labelled(values, indices, detector)
     if not any(history.wanted):
         raise InputError(
