@@ -34,6 +34,7 @@ def parse(lines, size=1, **options):
         (["time,host,ms", "2024-01-01,,", *ROWS], []),
         (["Exported,2024-05-01", "", "time,host,ms", *ROWS], []),
         (["2024-05-01", "time,host,ms", *ROWS], []),
+        (["time,host,ms", ",,-", *ROWS], []),
         (['{"message": "started"}', *OBJECTS], [1]),
         (['{"time": "2024-01-01"}', *OBJECTS], []),
         ([",".join(row.split(",")[::-1]) for row in ROWS], []),

@@ -116,7 +116,7 @@ def _text_table(lines: Sequence[str], options: ReadOptions) -> _Table | None:
         return None
     width = len(rows[data[len(data) // 2]])
     start = next(k for k in data if len(rows[k]) == width)
-    while start and lines[start - 1].strip() and all(map(_is_missing, rows[start - 1])):
+    while width == 1 and start and _MISSING.match(lines[start - 1].strip()):
         start -= 1  # a missing value takes a position, and is no header
     # Of the rows above, the header has the most names. Of equals it is the last.
     above = [cells for cells in rows[:start] if len(cells) == width]
