@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -94,7 +95,7 @@ def test_a_restart_loses_nothing_and_repeats_nothing(run, tmp_path):
     assert (alarm["index"], alarm["change_time"]) == (EXPECTED.index, STAMPS[150])
     again = run("watch --state s", TABLE)
     assert (again.stdout, "300 old rows" in again.stderr) == ("", True)
-    assert "the last alarm was: rose" in again.stderr
+    assert "perhaps not printed" not in again.stderr
     assert "contradict" in run("watch --state s --arl0 50", TABLE).stderr
     assert shiftpoint.load(tmp_path / "s").seen == 300
 
@@ -156,6 +157,7 @@ def test_the_state_is_saved_while_the_input_is_idle(start, tmp_path):
 def test_being_killed_at_any_moment(start, tmp_path):
     values, rng, told = steps(300_000, changes=[]).round(3), np.random.default_rng(0), []
     (tmp_path / "log").write_text("step,x\n" + "".join(f"{k},{x}\n" for k, x in enumerate(values)))
+    recalled = []
     for kill in [True] * 6 + [False]:
         process = start("watch log --state s --format json --save-every 0.001")
         output = process.stdout.readline()
@@ -165,10 +167,12 @@ def test_being_killed_at_any_moment(start, tmp_path):
         told += [
             json.loads(line)["index"] for line in (output + process.stdout.read()).split("\n")[:-1]
         ]
+        recalled += map(int, re.findall(r"alarm at (\d+)", process.stderr.read()))
         process.wait()
         seen = shiftpoint.load(tmp_path / "s").seen
     assert (seen, len(told)) == (len(values), len(set(told)))
-    assert set(told) <= {alarm.index for alarm in shiftpoint.Monitor().update_many(values)}
+    assert {*told, *recalled} == {each.index for each in shiftpoint.Monitor().update_many(values)}
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["log", "s"]
 
 
 def test_tune(run, tmp_path):

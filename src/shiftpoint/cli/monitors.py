@@ -43,6 +43,8 @@ class Choice:
 
     def detector(self) -> "Detector":
         kind, options = self._wanted()
+        if self.arl0 is not None and self.threshold is not None:
+            raise InputError("give --arl0 or --threshold, not both")
         if unknown := options.keys() - kind(threshold=0.5).settings.keys():
             raise InputError(f"--method {self.method or 'monitor'} has no option --{min(unknown)}")
         detector: Detector = kind(**{"arl0": USUAL_ARL0, **options})

@@ -20,7 +20,7 @@ from shiftpoint.core.jit import when_compiling
 from shiftpoint.io.lines import batches
 from shiftpoint.io.options import ReadOptions
 from shiftpoint.io.records import Parser, Records
-from shiftpoint.io.writing import check_target, csv_text
+from shiftpoint.io.writing import check_target, csv_text, remove_leftovers
 from shiftpoint.online.storage import exclusive, load
 from shiftpoint.online.streams import KeyedAlarm, Streams
 
@@ -43,6 +43,8 @@ def run_watch(
     if state:
         check_target(state, keep=[Path(file)])
     with exclusive(state) if state else nullcontext():
+        if state:
+            remove_leftovers(state)
         with when_compiling(process.announce_compiling):
             streams = (
                 _resume(state, choice) if state and state.exists() else Streams(choice.detector())
@@ -68,9 +70,10 @@ def _resume(state: Path, choice: Choice) -> Streams:
     saved = load(state)
     streams = saved if isinstance(saved, Streams) else Streams.continuing(saved)
     choice.check_resumes(streams.template, state)
-    last = f"; the last alarm was: {streams.memo['alarm']}" if "alarm" in streams.memo else ""
     monitors = text.count(len(streams.detectors), "monitor")
-    say(f"resumed {monitors} after {streams.seen:,} values{last}")
+    say(f"resumed {monitors} after {streams.seen:,} values")
+    for sentence in streams.memo.pop("unconfirmed", ()):
+        say(f"saved just before the stop, and perhaps not printed: {sentence}")
     return streams
 
 
@@ -111,12 +114,15 @@ class _Watcher:
         sentences = list(map(_sentence, alarms, found))
         output = self._formatted(found, sentences)
         self._counts["alarm"] += len(alarms)
-        # Saved first, an alarm never comes twice after a crash. The memo recalls the last.
-        self._streams.memo["alarm"] = sentences[-1]
+        # Saved first, an alarm never comes twice. The memo holds it until it is surely printed.
+        self._streams.memo["unconfirmed"] = sentences
         try:
             self.save()
         finally:
             heard = emit(sys.stdout, output)
+        if heard:
+            del self._streams.memo["unconfirmed"]
+            self._unsaved = True
         return heard
 
     def save(self) -> None:

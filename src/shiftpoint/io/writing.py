@@ -8,6 +8,7 @@ import re
 import shutil
 import stat
 import threading
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,17 @@ def write(path: Path, data: bytes) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from None
 
 
+def remove_leftovers(path: Path) -> None:
+    """Delete what a killed process left of writing `path`, which no one may be writing now."""
+    target = path.resolve()
+    for leftover in target.parent.glob(_temporary_name(target, "*")):
+        leftover.unlink(missing_ok=True)
+
+
+def _temporary_name(target: Path, unique: str) -> str:
+    return f".shiftpoint-{zlib.crc32(os.fsencode(target.name)):08x}-{unique}.tmp"
+
+
 def _is_stream(path: Path) -> bool:
     """Whether the path is a device, a pipe or an open descriptor, which must not be replaced."""
     if re.fullmatch(r"/dev/(stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+", path.as_posix()):
@@ -73,7 +85,7 @@ def _is_stream(path: Path) -> bool:
 
 
 def _replace(target: Path, data: bytes) -> None:
-    temporary = target.with_name(f".shiftpoint-{os.urandom(8).hex()}.tmp")
+    temporary = target.with_name(_temporary_name(target, os.urandom(8).hex()))
     with REPLACING:
         try:
             with temporary.open("xb") as file:

@@ -81,8 +81,12 @@ class Tuning(Result):
 
     @property
     def arl0_range(self) -> tuple[float, float]:
-        near = self.arl0s[self.costs <= NEAR * self.cost]
-        return near.item(0), near.item(-1)
+        dear, best = (
+            np.flatnonzero(self.costs > NEAR * self.cost),
+            self.arl0s.searchsorted(self.arl0),
+        )
+        low, high = dear[dear < best].max(initial=-1), dear[dear > best].min(initial=len(GRID))
+        return self.arl0s.item(low + 1), self.arl0s.item(high - 1)
 
     def lines(self) -> Iterator[str]:
         false, missed, _ = self.errors[self.arl0s.searchsorted(self.arl0)]
