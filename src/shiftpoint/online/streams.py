@@ -62,6 +62,8 @@ class Streams(Storable):
     """
 
     def __init__(self, detector: Detector | None = None) -> None:
+        if not isinstance(detector, Detector | None):
+            raise InputError(f"detector must be a monitor, such as Monitor(); got {detector!r:.60}")
         self.template = (Monitor() if detector is None else detector).fresh()
         if self.template.settings.get("window", 0) is None:
             raise InputError("a monitor for each key needs a window, to bound its memory")

@@ -52,7 +52,7 @@ class Tuning(Result):
         A fresh detector at the cheapest setting, and that setting. A change-point model's threshold
         varies along a run, so it is None.
     arl0_range
-        The lowest and the highest setting that cost at most 10% more.
+        The settings around it that cost at most 10% more.
     current_cost
         At the setting of the detector that was given.
     arl0s, costs, errors
