@@ -44,7 +44,7 @@ def test_the_sequential_method_holds_on_tied_poisson_events():
     ],
 )
 def test_location_and_coverage(name, errors):
-    share, found, covered = one_change(*STEPPING[name], 3 * RUNS)
+    share, found, covered = one_change(*STEPPING[name], 10 * RUNS)  # quantiles need more
     assert share >= 0.9
     assert (found <= 1.25 * np.array(errors)).all()
     assert covered.min() >= 0.92

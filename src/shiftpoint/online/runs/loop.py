@@ -44,7 +44,7 @@ def run_loop(push: Push, scan: Scan) -> Callable[..., int]:
     ) -> int:
         """Read values up to `stop` or an alarm, which sets `SPLIT`. Return the next position."""
         raw, weights, indices = history[RAW], history[SCALES], history[INDICES]
-        window = work.shape[1] - 1
+        window, seed = work.shape[1] - 1, int(options[SEED])
         counters[SPLIT], block = 0, 0
         while position < stop and not counters[SPLIT]:
             _store(counters, history, window, values[position], scales[position % len(scales)])
@@ -64,8 +64,8 @@ def run_loop(push: Push, scan: Scan) -> Callable[..., int]:
                         counters[PUSHED], counters[HELD] = max(first, whitener[ORDER]), 0
                 t = int(counters[HELD])
                 for row in range(int(counters[PUSHED]), arrived):
-                    value = innovation(whitener, raw, weights, indices, row)
-                    key = uniform_key(int(options[SEED]), int(indices[row]))
+                    value = innovation(whitener, raw, weights, indices, seed, row)
+                    key = uniform_key(seed, int(indices[row]))
                     push(work, tables, t, value, key, t == window)
                     t = min(t + 1, window)
                 counters[PUSHED], counters[HELD] = arrived, t

@@ -38,19 +38,20 @@ OFF_CENTRE = 0.15
 UNTIED = 0.9
 """With more of the values than this away from the median, ties do no harm."""
 
-DITHER_SEED = 2**23 - 1
-
 LARGEST = 1e100
 """Innovations are held within this, so that their squares stay finite."""
 
 
 @op
-def innovation(state: Floats, values: Floats, scales: Floats, indices: Floats, row: int) -> float:
+def innovation(
+    state: Floats, values: Floats, scales: Floats, indices: Floats, seed: int, row: int
+) -> float:
     """The part of a value that those before it do not predict."""
     total = 0.0
     for lag in range(int(state[ORDER]) + 1):
         # Undithered ties would be broken by the value before, in a pattern that raises alarms.
-        dither = state[GRAIN] * (uniform_key(DITHER_SEED, int(indices[row - lag])) - 0.5)
+        # The dither is the key that breaks them without a filter, so a new fit is no new draw.
+        dither = state[GRAIN] * (uniform_key(seed, int(indices[row - lag])) - 0.5)
         value = ((values[row - lag] - state[ORIGIN]) / scales[row - lag] + dither) * state[UNIT]
         total += min(max(value, -LARGEST), LARGEST) * (-state[COEFFICIENTS + lag - 1] if lag else 1)
     return total
