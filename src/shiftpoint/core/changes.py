@@ -118,7 +118,8 @@ class Changes(Result):
 
     def _verdict(self) -> str:
         found = text.count(len(self), "change") if len(self) else "no change"
-        return f"{found} in {text.count(len(self.series), 'value')}"
+        chance = "" if self.pvalue is None else f" ({text.pvalue(self.pvalue)})"
+        return f"{found} in {text.count(len(self.series), 'value')}{chance}"
 
     def _describe(self) -> Iterator[Change]:
         means, deviations = self._moments

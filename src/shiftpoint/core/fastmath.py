@@ -56,7 +56,7 @@ def log(x: float) -> float:
 
 @op
 def normal_quantile(share: float) -> float:
-    """The inverse of the standard normal distribution function, to 1e-7.
+    """The inverse of the standard normal distribution function, to 2e-5.
 
     >>> round(normal_quantile(0.975), 6)
     1.959964

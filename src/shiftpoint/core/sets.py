@@ -22,9 +22,14 @@ def reach(sources: Floats, targets: Floats) -> float:
         return math.inf if len(sources) else 0.0
     furthest, j = 0.0, 0
     for source in sources:
-        while j < len(targets) - 1 and targets[j] < source:
-            j += 1
-        furthest = max(
-            furthest, min(abs(targets[j] - source), abs(source - targets[max(j - 1, 0)]))
-        )
+        distance, j = nearest(source, targets, j)
+        furthest = max(furthest, distance)
     return furthest
+
+
+@op
+def nearest(time: float, targets: Floats, j: int) -> tuple[float, int]:
+    """The distance to the nearest of sorted targets, and the `j` to go on from for a later time."""
+    while j < len(targets) - 1 and targets[j] < time:
+        j += 1
+    return min(abs(targets[j] - time), abs(time - targets[max(j - 1, 0)])), j

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, effect
 from shiftpoint.core.changes import Changes
@@ -52,9 +51,6 @@ class SplitTest(Changes):
     statistic: float
     split: int
 
-    def _verdict(self) -> str:
-        return f"{super()._verdict()} ({text.pvalue(self.pvalue or 0.0)})"
-
     def _describe(self) -> Iterator[Change]:
         values = self.series.values[:, 0]
         seen = ~np.isnan(values)
@@ -62,7 +58,7 @@ class SplitTest(Changes):
         kind, before, after = describe(values[seen], int(seen[: self.split].sum()), sees)
         origin = self.series.origin[0] * (kind == "level")
         size = effect(self.series.names[0], before, after, origin=origin, kind=kind)
-        yield replace(self._change(self.split, [size], 0), pvalue=self.pvalue)
+        yield self._change(self.split, [size], 0, pvalue=self.pvalue)
 
     def _findings(self) -> Mapping[str, Any]:
         return {**super()._findings(), "statistic": self.statistic, "split": self.split}

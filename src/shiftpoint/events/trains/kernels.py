@@ -6,6 +6,7 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import kernel, op
+from shiftpoint.core.sets import nearest
 
 GRID_STEP = 0.6
 GRID_REACH = 14
@@ -68,9 +69,8 @@ def nearest_mean(x: Floats, y: Floats, bandwidth: float) -> float:
     """The mean over x of exp(-distance to the nearest y / bandwidth)."""
     total, j = 0.0, 0
     for time in x:
-        while j < len(y) - 1 and y[j] < time:
-            j += 1
-        total += math.exp(-min(abs(y[j] - time), abs(time - y[max(j - 1, 0)])) / bandwidth)
+        distance, j = nearest(time, y, j)
+        total += math.exp(-distance / bandwidth)
     return total / len(x)
 
 

@@ -55,10 +55,6 @@ class Detection(Changes):
             turns = text.listing(map(self.series.label, self.outline.tolist()), most=12)
             yield f"  outline (a description, not tested): turns at {turns}"
 
-    def _verdict(self) -> str:
-        verdict = super()._verdict()
-        return verdict if self.pvalue is None else f"{verdict} ({text.pvalue(self.pvalue)})"
-
     def _findings(self) -> Mapping[str, Any]:
         names = ("background", "period", "outliers", "outline")
         return {**super()._findings(), **{name: getattr(self, name) for name in names}}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import generic, op
-from shiftpoint.core.seeds import uniform_key
+from shiftpoint.core.keys import uniform_key
 from shiftpoint.online.runs.whitening import INFLATION, LAGS, ORDER, innovation, refit
 from shiftpoint.online.statistics.window import STRENGTHS, Push, Scan, strongest
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import kernel, op
-from shiftpoint.core.seeds import uniform_key
+from shiftpoint.core.keys import uniform_key
 
 LAGS = 4
 
