@@ -9,6 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import shiftpoint
 from shiftpoint import InputError, detect
 from shiftpoint.core.result import LINES_SHOWN
 from shiftpoint.core.series import as_series
@@ -91,3 +92,21 @@ def test_frozen(result):
 
 def test_many_changes_print_on_one_screen():
     assert len(repr(detect(np.repeat([0, 1] * 50, 10))).splitlines()) == LINES_SHOWN + 1
+
+
+def test_a_level_near_zero_is_no_base_for_a_ratio():
+    values = np.random.default_rng(0).normal(size=120) + np.repeat([0, 4], 60)
+    for shift, has_ratio in ((0, False), (10, True)):
+        changes = [
+            shiftpoint.detect(values + shift)[0],
+            shiftpoint.offline.segment(values + shift, n_changes=1)[0],
+        ]
+        alarms = [
+            monitor.update_many(values + shift)[0]
+            for monitor in (
+                shiftpoint.Monitor(),
+                shiftpoint.online.Cusum(baseline=shift + 0.1, sigma=1),
+            )
+        ]
+        assert [each.ratio is not None for each in changes] == [has_ratio] * 2
+        assert ["(" in str(each) for each in alarms] == [has_ratio] * 2

@@ -157,7 +157,7 @@ class _Watcher:
         fields = {
             name: value
             for name, value in alarm.to_dict().items()
-            if name not in ("key", "row", "known_at")
+            if name not in ("key", "row", "known_at", "from_zero")
         }
         return {
             "series": alarm.key,

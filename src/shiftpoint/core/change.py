@@ -27,7 +27,7 @@ class Effect:
     difference, difference_interval
         `after - before`, and its 95% interval if the method has an honest one.
     ratio
-        `after / before`, or None if `before` is 0 or the two differ in sign.
+        `after / before`, or None if the two differ in sign or `before` cannot be told from 0.
     slope_before, slope_after
         The trend on each side, per time step, or None if the segments are flat.
     """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shiftpoint.core import sentences, text
-from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.arrays import Bools, Floats, Ints
 from shiftpoint.core.change import Change, Effect, Segment, effect
 from shiftpoint.core.moments import segment_moments
 from shiftpoint.core.result import Result, plain, split_intervals
@@ -146,6 +146,7 @@ class Changes(Result):
     ) -> Change:
         """A change at `index` whose own size is that of `effects[leading]`."""
         times = self.series.times
+        effects = [self._with_honest_ratio(index, each) for each in effects]
         return Change(
             **vars(effects[leading]),
             index=index,
@@ -155,6 +156,22 @@ class Changes(Result):
             pvalue=pvalue,
             effects=tuple(effects) if len(self.series.names) > 1 else (),
         )
+
+    def _with_honest_ratio(self, index: int, size: Effect) -> Effect:
+        """A level that cannot be told from 0, in data of both signs, is no base for a ratio."""
+        column = self.series.names.index(size.column)
+        if size.kind == "spread" or not self._of_both_signs[column]:
+            return size
+        if size.difference_interval:
+            doubt = size.difference_interval[1] - size.difference
+        else:
+            doubt = self._moments[1].item(int(np.searchsorted(self.indices, index)), column)
+        return replace(size, ratio=None) if abs(size.before) <= doubt else size
+
+    @cached_property
+    def _of_both_signs(self) -> Bools:
+        values = self.series.values + self.series.origin
+        return np.asarray((np.fmin.reduce(values) < 0) & (np.fmax.reduce(values) > 0))
 
     def _fitted(self) -> Floats:
         """The signal to draw through the values, in their shape and from the same origin."""

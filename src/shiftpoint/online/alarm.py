@@ -1,7 +1,7 @@
 """What a monitor says when the stream changes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -35,6 +35,9 @@ class Alarm:
         The value that exceeded the threshold.
     known_at
         The last value read. It is later than `index` only in a replay.
+    from_zero
+        Whether the level before was within the noise of 0, in values of both signs. A percentage
+        of it would mean nothing.
     """
 
     index: int
@@ -45,6 +48,7 @@ class Alarm:
     after: float
     statistic: float
     known_at: int
+    from_zero: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """The alarm as strict JSON data."""
@@ -56,11 +60,24 @@ class Alarm:
         verb = "spread " * (self.kind == "spread") + (
             "rose" if self.direction == "rise" else "fell"
         )
-        size = sentences.levels(effect("", self.before, self.after))
-        return f"{verb} {began} {size}; alarm {raised}"
+        size = effect("", self.before, self.after)
+        levels = sentences.levels(replace(size, ratio=None) if self.from_zero else size)
+        return f"{verb} {began} {levels}; alarm {raised}"
 
     def __str__(self) -> str:
         return self.sentence(f"at index {self.change_index}", f"at index {self.index}")
+
+
+def alarm_at(values: Floats, split: int, sees: str, **facts: Any) -> Alarm:
+    """The alarm for a change at `split` of the observed values, with the other `facts` given."""
+    kind, before, after = describe(values, split, sees)
+    earlier = np.sort(values[:split])
+    # The middle two thirds, so that a few corrections do not count as a second sign.
+    from_zero = kind == "level" and bool(earlier[split // 6] < 0 < earlier[-1 - split // 6])
+    direction: Direction = "rise" if after > before else "fall"
+    return Alarm(
+        kind=kind, direction=direction, before=before, after=after, from_zero=from_zero, **facts
+    )
 
 
 def describe(

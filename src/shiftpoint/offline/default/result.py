@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from shiftpoint.core import text
-from shiftpoint.core.arrays import Bools, Floats, Ints
+from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, Effect, effect
 from shiftpoint.core.changes import Changes
 from shiftpoint.offline.default.analysis import Analysis, Tested
@@ -112,17 +112,9 @@ class Detection(Changes):
             if deviations[segment, column] == 0:
                 levels[side] = means.item(segment, column)
         origin = self.series.origin[column]
-        found = effect(
+        return effect(
             name, *levels, origin=origin, kind=size.kind, margin=size.margin, slopes=size.slopes
         )
-        # A level that cannot be told from 0, in data of both signs, is no base for a ratio.
-        baseless = abs(found.before) <= size.margin and self._of_both_signs[column]
-        return replace(found, ratio=None) if baseless else found
-
-    @cached_property
-    def _of_both_signs(self) -> Bools:
-        values = self.series.values + self.series.origin
-        return np.asarray((np.fmin.reduce(values) < 0) & (np.fmax.reduce(values) > 0))
 
     def _certain(self, change: Change) -> Change:
         """A step in data that have no noise."""

@@ -62,4 +62,5 @@ class Fixed:
             after=origin + after / chart[at.UNIT],
             statistic=chart[at.STATISTIC],
             known_at=index,
+            from_zero=chart[at.FAMILY] == at.NORMAL and abs(origin * chart[at.UNIT] + before) <= 1,
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.online.alarm import Alarm, describe
+from shiftpoint.online.alarm import Alarm, alarm_at
 from shiftpoint.online.runs import loop
 from shiftpoint.online.runs.loop import ARRIVED, HELD, INDICES, PUSHED, RAW, SEEN, SPLIT, STORED
 from shiftpoint.online.runs.whitening import FILTER_SIZE, LAGS, ORDER, close_run
@@ -128,14 +128,12 @@ class Run:
         arrived, split = int(counters[ARRIVED]), int(counters[SPLIT])
         first = arrived - int(counters[HELD])
         change = first + split
-        kind, before, after = describe(history[RAW, first:arrived], split, self._statistic.sees)
-        alarm = Alarm(
+        alarm = alarm_at(
+            history[RAW, first:arrived],
+            split,
+            self._statistic.sees,
             index=int(history[INDICES, arrived - 1]),
             change_index=int(history[INDICES, change]),
-            kind=kind,
-            direction="rise" if after > before else "fall",
-            before=before,
-            after=after,
             statistic=self._value(self.arrays["work"].item(STRENGTHS, split)),
             known_at=self.seen - 1,
         )
