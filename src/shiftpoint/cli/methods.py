@@ -1,0 +1,49 @@
+"""The options that choose a method for stored series."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
+from operator import attrgetter
+from typing import Annotated, Any
+
+import shiftpoint
+from shiftpoint.cli.options import flag, option, parse_period
+from shiftpoint.core.errors import InputError, check_choice, check_probability
+
+METHODS = {
+    "default": "detect",
+}
+"""The library's function behind each name."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """Options are named as the function's keywords. None leaves one to the function."""
+
+    method: Annotated[str, option("NAME", f"One of {', '.join(METHODS)}.")] = "default"
+    period: Annotated[
+        str | None, option("N|auto|none", "The length of the season, in time steps; auto.")
+    ] = None
+    alpha: Annotated[
+        float | None, option("RATE", "The chance of a false finding in one stable series; 0.05.")
+    ] = None
+    independent: Annotated[
+        bool | None, flag("--independent", "Assume noise without autocorrelation.")
+    ] = None
+    differences: Annotated[
+        bool | None, flag("--differences", "Analyse successive differences, as for running totals.")
+    ] = None
+
+    def function(self) -> Callable[..., Any]:
+        """The method with its options, to be called with each series."""
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        name = check_choice("--method", given.pop("method").replace("_", "-"), METHODS)
+        function = attrgetter(METHODS[name])(shiftpoint)
+        if unknown := given.keys() - inspect.signature(function).parameters.keys():
+            raise InputError(f"--method {name} has no option --{min(unknown).replace('_', '-')}")
+        if self.alpha is not None:
+            check_probability("--alpha", self.alpha)
+        if self.period is not None:
+            given["period"] = parse_period(self.period)
+        return partial(function, **given)
