@@ -28,8 +28,9 @@ def stream(kind, n=1500, seed=0):
         "counts": lambda: rng.poisson(4 + 5 * high),
         "positive": lambda: 0.001 + rng.exponential(1 + 5 * high),
         "binary": lambda: rng.random(n) < 0.2 + 0.6 * high,
+        "rows": lambda: rng.normal(size=(n, 3)) + 3 * high[:, None],
     }[kind]()
-    return np.where(rng.random(n) < 0.02, np.nan, values)
+    return np.where(rng.random(n) < 0.02, np.nan, values.T).T
 
 
 def model(name, **options):
@@ -67,7 +68,8 @@ def save_states():
             detector.save(folder / f"{name}.state")
             rest = values[SAVED_AT : SAVED_AT + 300]
             alarms = [(each.index, each.change_index) for each in detector.update_many(rest)]
-            then = {"values": [None if np.isnan(x) else x for x in rest], "alarms": alarms}
+            given = [None if np.isnan(x).all() else x.tolist() for x in rest]
+            then = {"values": given, "alarms": alarms}
             (folder / f"{name}.json").write_text(json.dumps(then) + "\n")
 
 

@@ -49,7 +49,7 @@ def test_any_chunking_gives_the_same_alarms(case):
     make, values = case
     whole, single, chunked = make(), make(), make()
     expected = facts(whole.update_many(values))
-    assert facts(single.update(None if np.isnan(x) else x) for x in values) == expected
+    assert facts(single.update(None if np.isnan(x).all() else x) for x in values) == expected
     chunks = np.split(values, np.sort(np.random.default_rng(1).integers(0, len(values), 40)))
     assert (
         facts(each for chunk in chunks for each in chunked.update_many(chunk.tolist())) == expected

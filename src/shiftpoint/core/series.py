@@ -125,6 +125,25 @@ def as_values(data: object) -> Floats:
     return values
 
 
+def as_rows(data: object, width: int) -> Floats:
+    """A stream's rows of `width` values, as a fresh array. None stands for a missing row."""
+    if isinstance(data, list | tuple):
+        data = [[None] * width if row is None else row for row in data]
+    columns = _split(data, None)[0] if as_frame(data) is not None else None
+    if columns is None:
+        cells = _as_array(data)
+        if not len(cells):
+            return np.empty((0, width))
+        columns = {f"column {j}": each for j, each in enumerate(cells.reshape(len(cells), -1).T)}
+    if len(columns) != width:
+        raise InputError(f"this monitor takes rows of {width} values; got {len(columns)}")
+    if not len(next(iter(columns.values()))):
+        return np.empty((0, width))
+    rows = np.stack([np.add(*_as_floats(*column)) for column in columns.items()], axis=1)
+    _refuse_infinite(rows, list(columns))
+    return rows
+
+
 def _split(data: Any, times: object) -> tuple[dict[str, NDArray[Any]], Times | None, list[str]]:
     """The raw columns by name, the times, and notes on what was chosen."""
     if (frame := as_frame(data)) is not None:

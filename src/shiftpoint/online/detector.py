@@ -12,7 +12,7 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_number
 from shiftpoint.core.progress import Progress, chunks, reporting
 from shiftpoint.core.result import Settings
-from shiftpoint.core.series import as_values
+from shiftpoint.core.series import as_rows, as_values
 from shiftpoint.online.alarm import Alarm
 from shiftpoint.online.storage import Storable
 
@@ -57,6 +57,9 @@ class Detector(Storable):
         The options, which the class takes again as keywords.
     """
 
+    _width: int | None = None
+    """The number of columns, for a detector that reads rows."""
+
     def __init__(self, engine: Engine, **settings: Any) -> None:
         self._engine, self.settings = engine, Settings(**settings)
 
@@ -76,12 +79,13 @@ class Detector(Storable):
 
     def update(self, x: object) -> Alarm | None:
         """Read one value. NaN and None are missing: they take a position and are counted."""
-        values = np.array([x]) if isinstance(x, float) and not math.isinf(x) else as_values([x])
+        plain = self._width is None and isinstance(x, float) and not math.isinf(x)
+        values = np.array([x]) if plain else self._values([x])
         return self._engine.feed(*self._prepare(values), 0, 1)[1]
 
     def update_many(self, xs: object, *, progress: Progress = None) -> list[Alarm]:
         """Read a list, an array or a series. If any value is refused, none is read."""
-        return self._feed(*self._prepare(as_values(xs)), progress)
+        return self._feed(*self._prepare(self._values(xs)), progress)
 
     def fresh(self, **changes: Any) -> Self:
         """A detector that has seen nothing, with the same settings but for `changes`."""
@@ -107,6 +111,10 @@ class Detector(Storable):
             f"{name}={value!r}" for name, value in self.settings.items() if value is not None
         )
         return f"{type(self).__name__}({', '.join(options)})"
+
+    def _values(self, xs: object) -> Floats:
+        """What the user gave as an array: flat, or of rows."""
+        return as_values(xs) if self._width is None else as_rows(xs, self._width)
 
     def _prepare(self, values: Floats) -> tuple[Floats, Floats | None]:
         """Check the values, and only then turn them into the engine's values and weights."""

@@ -65,6 +65,8 @@ class Streams(Storable):
         if not isinstance(detector, Detector | None):
             raise InputError(f"detector must be a monitor, such as Monitor(); got {detector!r:.60}")
         self.template = (Monitor() if detector is None else detector).fresh()
+        if self.template._width is not None:
+            raise InputError("a monitor for each key takes one value at a time, and not rows")
         if self.template.settings.get("window", 0) is None:
             raise InputError("a monitor for each key needs a window, to bound its memory")
         self.detectors: dict[str, Detector] = {}
