@@ -1,3 +1,4 @@
+from . import bayes as bayes
 from . import events as events
 from . import io as io
 from . import metrics as metrics

@@ -8,11 +8,13 @@ from operator import attrgetter
 from typing import Annotated, Any
 
 import shiftpoint
-from shiftpoint.cli.options import flag, option, parse_period
-from shiftpoint.core.errors import InputError, check_choice, check_probability
+from shiftpoint.cli.options import MeanRunLength, check_options, flag, option, parse_period
+from shiftpoint.core.errors import check_choice, check_probability
 
 METHODS = {
     "default": "detect",
+    "bayes": "bayes.posterior",
+    "argp": "bayes.posterior",
 }
 """The library's function behind each name."""
 
@@ -34,14 +36,16 @@ class Method:
     differences: Annotated[
         bool | None, flag("--differences", "Analyse successive differences, as for running totals.")
     ] = None
+    mean_run_length: MeanRunLength = None
 
     def function(self) -> Callable[..., Any]:
         """The method with its options, to be called with each series."""
         given = {name: value for name, value in asdict(self).items() if value is not None}
         name = check_choice("--method", given.pop("method").replace("_", "-"), METHODS)
         function = attrgetter(METHODS[name])(shiftpoint)
-        if unknown := given.keys() - inspect.signature(function).parameters.keys():
-            raise InputError(f"--method {name} has no option --{min(unknown).replace('_', '-')}")
+        check_options(name, given.keys() - inspect.signature(function).parameters.keys())
+        if name == "argp":
+            given["model"] = name
         if self.alpha is not None:
             check_probability("--alpha", self.alpha)
         if self.period is not None:

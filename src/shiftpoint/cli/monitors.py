@@ -3,7 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
-from shiftpoint.cli.options import option
+import shiftpoint
+from shiftpoint.cli.options import MeanRunLength, check_options, option
 from shiftpoint.core.errors import InputError, check_choice
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ KINDS = {
     "focus": "Focus",
     "shiryaev-roberts": "ShiryaevRoberts",
     "shiryaev": "Shiryaev",
+    "bayes": "Bocpd",
+    "argp": "Bocpd",
 }
 
 USUAL_ARL0 = 1000
@@ -40,14 +43,15 @@ class Choice:
     sigma: Annotated[float | None, option("VALUE", "For a chart: the known deviation.")] = None
     family: Annotated[str | None, option("NAME", "For a chart: such as normal or poisson.")] = None
     side: Annotated[str | None, option("both|rise|fall", "For a chart: what to watch for.")] = None
+    mean_run_length: MeanRunLength = None
 
     def detector(self) -> "Detector":
         kind, options = self._wanted()
         if self.arl0 is not None and self.threshold is not None:
             raise InputError("give --arl0 or --threshold, not both")
-        if unknown := options.keys() - kind(threshold=0.5).settings.keys():
-            raise InputError(f"--method {self.method or 'monitor'} has no option --{min(unknown)}")
-        detector: Detector = kind(**{"arl0": USUAL_ARL0, **options})
+        known = kind(threshold=0.5).settings.keys()
+        check_options(self.method or "monitor", options.keys() - known)
+        detector: Detector = kind(**({"arl0": USUAL_ARL0} if "arl0" in known else {}) | options)
         return detector
 
     def check_resumes(self, saved: "Detector", name: object) -> None:
@@ -66,6 +70,8 @@ class Choice:
 
         options = {name: value for name, value in asdict(self).items() if value is not None}
         method = check_choice("--method", options.pop("method", "monitor"), [*KINDS, *STATISTICS])
+        if KINDS.get(method) == "Bocpd":
+            options["model"] = shiftpoint.models.AutoregressiveGP() if method == "argp" else None
         if method in KINDS:
             return kind_named(KINDS[method]), options
         return kind_named("ChangePointModel"), {**options, "statistic": method}

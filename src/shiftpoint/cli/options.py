@@ -1,7 +1,7 @@
 """The options that commands share, in groups. A command takes a group as one parameter."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, is_dataclass
 from enum import StrEnum
 from functools import wraps
@@ -38,6 +38,9 @@ Alpha = Annotated[float, option("RATE", "The chance of a false finding in one st
 Period = Annotated[str, option("N|auto|none", "The length of the season, in time steps.")]
 Independent = Annotated[bool, flag("--independent", "Assume noise without autocorrelation.")]
 Cumulative = Annotated[bool, flag("--cumulative", "The counts are running totals.")]
+MeanRunLength = Annotated[
+    float | None, option("N", "For bayes and argp: the expected number of values between changes.")
+]
 Destination = Annotated[
     Path | None, option("FILE", "Write to this file, not to standard output.", "--output", "-o")
 ]
@@ -111,6 +114,12 @@ class Workers:
 def column_names(names: list[str] | None) -> list[str] | None:
     """An option's columns as the library takes them: None is left to be found."""
     return [] if names == ["none"] else names or None
+
+
+def check_options(method: str, unknown: Collection[str]) -> None:
+    """Refuse the options, named as keywords, that the chosen method does not have."""
+    if unknown:
+        raise InputError(f"--method {method} has no option --{min(unknown).replace('_', '-')}")
 
 
 def parse_period(period: str) -> int | Literal["auto"] | None:

@@ -55,6 +55,49 @@ def log(x: float) -> float:
 
 
 @op
+def log1p(x: float) -> float:
+    """log(1 + x) for x of at least 0, accurate also where x is tiny.
+
+    >>> float(log1p(1e-20))
+    1e-20
+    """
+    total = 1.0 + x
+    # The second term is what rounding took from the sum.
+    return log(total) + (x - (total - 1.0)) / total
+
+
+@op
+def log_rising(a: float, x: float, base: float = 1.0) -> float:
+    """ln(base^x gamma(a + x) / gamma(a)) for a above 0 and x of at least 0.
+
+    Unlike a difference of two `lgamma`, it keeps its digits where `a` is huge.
+
+    >>> round(math.exp(log_rising(3.0, 2.0)), 9)
+    12.0
+    """
+    # Stirling's series is good to 1e-12 from 8 on, so both arguments move up by that much.
+    low, high = a + 8.0, a + x + 8.0
+    moved = log(_eight_factors(a) / _eight_factors(a + x))
+    series = (low - 0.5) * log1p(x / low) + x * (log(high * base) - 1.0)
+    return series + moved + _stirling_tail(high) - _stirling_tail(low)
+
+
+@op
+def _eight_factors(a: float) -> float:
+    """a (a + 1) ... (a + 7), held finite. Beyond the bound its ratios are lost in rounding."""
+    a = min(a, 1e25)
+    ends = a * (a + 7.0)
+    return ends * (ends + 6.0) * (ends + 10.0) * (ends + 12.0)
+
+
+@op
+def _stirling_tail(a: float) -> float:
+    r = 1.0 / a
+    s = r * r
+    return r * (1 / 12 - s * (1 / 360 - s * (1 / 1260 - s * (1 / 1680 - s * (1 / 1188)))))
+
+
+@op
 def normal_quantile(share: float) -> float:
     """The inverse of the standard normal distribution function, to 2e-5.
 

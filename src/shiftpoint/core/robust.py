@@ -3,7 +3,7 @@
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.jit import kernel
+from shiftpoint.core.jit import kernel, op
 
 SCALE_QUANTILE = 0.8
 """Higher than the median, so that a scale survives data in which most neighbours are tied."""
@@ -21,6 +21,25 @@ def quantile(values: Floats, share: float) -> float:
     if place == below:
         return low
     return low + (place - below) * (float(parted[below + 1 :].min()) - low)
+
+
+@op
+def select(values: Floats, share: float) -> float:
+    """For kernels: the value nearest that rank, found in place by Hoare's selection."""
+    target, low, high = int(share * (len(values) - 1) + 0.5), 0, len(values) - 1
+    while low < high:
+        pivot, left, right = values[target], low, high
+        while left <= right:
+            while values[left] < pivot:
+                left += 1
+            while values[right] > pivot:
+                right -= 1
+            if left <= right:
+                values[left], values[right] = values[right], values[left]
+                left, right = left + 1, right - 1
+        low, high = left if right < target else low, right if target < left else high
+    value: float = values[target]
+    return value
 
 
 def median(values: Floats) -> float:

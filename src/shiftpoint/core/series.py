@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shiftpoint.core import text
-from shiftpoint.core.arrays import Floats
+from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.calendar import calendar
 from shiftpoint.core.columns import series_columns
 from shiftpoint.core.errors import InputError
@@ -40,6 +40,8 @@ class Series:
         For each column, what was subtracted to keep huge integers exact. Usually 0.
     missing
         The number of NaN in `values`.
+    order
+        Where each row stood in the user's data, if they had to be sorted.
     """
 
     values: Floats
@@ -48,6 +50,7 @@ class Series:
     missing: int
     times: Times | None
     notes: tuple[str, ...]
+    order: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -106,9 +109,10 @@ def as_series(data: object, times: object = None) -> Series:
     missing = _count_missing(values, list(columns))
     if missing:
         notes.append(f"skipped {text.count(missing, 'missing value')}")
+    order = None
     if stamps is not None:
-        values, stamps = _in_time_order(values, stamps, notes)
-    return Series(values, tuple(columns), origin, missing, stamps, tuple(notes))
+        values, stamps, order = _in_time_order(values, stamps, notes)
+    return Series(values, tuple(columns), origin, missing, stamps, tuple(notes), order)
 
 
 def as_values(data: object) -> Floats:
@@ -234,15 +238,18 @@ def _within(name: str) -> str:
     return f" of {name!r}" if name else ""
 
 
-def _in_time_order(values: Floats, times: Times, notes: list[str]) -> tuple[Floats, Times]:
+def _in_time_order(
+    values: Floats, times: Times, notes: list[str]
+) -> tuple[Floats, Times, Ints | None]:
     if len(times) != len(values):
         raise InputError(
             f"there are {len(times):,} times for {len(values):,} values; give one time for each"
         )
+    order = None
     if not times.are_labels and (times.values[1:] < times.values[:-1]).any():
         order = np.argsort(times.values, kind="stable")
         values, times = values[order], times.take(order)
         notes.append("sorted the rows by time")
     if repeats := int(np.count_nonzero(times.values[1:] == times.values[:-1])):
         notes.append(f"kept {text.count(repeats, 'row')} with a repeated time in the order given")
-    return values, times
+    return values, times, order

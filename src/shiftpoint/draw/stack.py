@@ -28,7 +28,7 @@ def draw_stack(ax: Axes | None, plots: Sequence[tuple[str, Plot]], title: str) -
         if row is not rows[-1]:
             row.set_xlabel("")
     if len(rows) > 1:
-        _one_legend(rows)
+        one_legend(rows)
     if title:
         rows[0].annotate(
             canvas.literal(title),
@@ -59,7 +59,7 @@ def _rows(ax: Axes, count: int) -> list[Axes]:
     return canvas.divide(ax, count, 1)
 
 
-def _one_legend(rows: list[Axes]) -> None:
+def one_legend(rows: list[Axes]) -> None:
     entries: dict[str, Artist] = {}
     for row in rows:
         entries |= {

@@ -22,7 +22,8 @@ LEAST_ARL0, MOST_ARL0 = 20.0, 1e12
 class Engine(Protocol):
     """The state of a detector, and the kernel that moves it on."""
 
-    arrays: dict[str, Floats]
+    @property
+    def arrays(self) -> dict[str, Floats]: ...
 
     @property
     def seen(self) -> int: ...

@@ -25,6 +25,7 @@ FORMAT, FORMAT_VERSION = "shiftpoint state", 1
 KINDS = {
     **dict.fromkeys(("Monitor", "ChangePointModel", "Streams", "Focus"), "shiftpoint.online"),
     **dict.fromkeys(("Cusum", "Ewma", "ShiryaevRoberts", "Shiryaev"), "shiftpoint.online"),
+    "Bocpd": "shiftpoint.bayes",
 }
 """The package of each class that can be saved. A file can name no other."""
 

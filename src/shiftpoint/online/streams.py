@@ -23,6 +23,9 @@ MOST_KEYS = 20_000
 RECALL = 1024
 """Rows whose time is kept, to say when a change began."""
 
+BOUNDS = "window", "max_hypotheses"
+"""The settings in which None lets a detector grow."""
+
 # A clock is these two, and then a ring of times by index.
 TIES, TIED_VALUE, RING = range(3)
 
@@ -67,8 +70,10 @@ class Streams(Storable):
         self.template = (Monitor() if detector is None else detector).fresh()
         if self.template._width is not None:
             raise InputError("a monitor for each key takes one value at a time, and not rows")
-        if self.template.settings.get("window", 0) is None:
-            raise InputError("a monitor for each key needs a window, to bound its memory")
+        if any(self.template.settings.get(bound, 0) is None for bound in BOUNDS):
+            raise InputError(
+                "a monitor for each key needs a window, or max_hypotheses, to bound it"
+            )
         self.detectors: dict[str, Detector] = {}
         self.skipped = 0
         self.memo: dict[str, Any] = {}

@@ -243,6 +243,8 @@ def _history(
     notes: list[str],
 ) -> History:
     values = series.values[:, 0] + series.origin[0]
+    if "arl0" not in detector.settings:
+        raise InputError(f"{type(detector).__name__} has no arl0 to tune; use another monitor")
     detector.check(values)
     if changes is None:
         changes = detect(series, period=detector.settings.get("period") or "auto")

@@ -62,7 +62,7 @@ def observe(state: Floats, lanes: int, value: float, weight: float, position: fl
         return
     precision = 1.0 / weight
     for j in range(_whole_vectors(lanes)):
-        ka, kb, ku, variance, error = _surprise(state, j, value, weight)
+        ka, kb, ku, variance, error = surprise(state, j, value, weight)
         fixed = state[UNFIXED + j] == 0.0
         inverse = 1.0 / variance if fixed else 0.0
         ga, gb, gu = ka * inverse, kb * inverse, ku * inverse
@@ -129,7 +129,7 @@ def _whole_vectors(lanes: int) -> int:
 
 
 @op
-def _surprise(
+def surprise(
     state: Floats, j: int, value: float, weight: float
 ) -> tuple[float, float, float, float, float]:
     """The covariances of a, b and u with the next value, its variance, and its forecast error."""
@@ -142,7 +142,7 @@ def _surprise(
 @op
 def _fix(state: Floats, j: int, value: float, weight: float, position: float) -> None:
     """Spend a value on the level, or the second on the slope: the limit of an ever wider prior."""
-    ka, kb, ku, variance, error = _surprise(state, j, value, weight)
+    ka, kb, ku, variance, error = surprise(state, j, value, weight)
     gain = 0.0
     if state[FREE + j] == 0.0:
         state[ORIGIN + j] = position

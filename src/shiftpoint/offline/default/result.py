@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, Effect, effect
 from shiftpoint.core.changes import Changes
 from shiftpoint.offline.default.analysis import Analysis, Tested
+from shiftpoint.offline.default.model import NO_CHANGES
 from shiftpoint.offline.default.outline import outline
+from shiftpoint.offline.default.places import Places
 from shiftpoint.offline.default.sizes import Measured, Size, measure
 
 TAKES_PART = 1.5
@@ -54,6 +56,21 @@ class Detection(Changes):
         if self.outline is not None and len(self.outline):
             turns = text.listing(map(self.series.label, self.outline.tolist()), most=12)
             yield f"  outline (a description, not tested): turns at {turns}"
+
+    def _measured_at(self, indices: Ints) -> Self:
+        """The same data and noise with another method's changes, to tell their kinds and sizes."""
+        if (analysis := self._analysis) is None or not len(indices):
+            return replace(self, indices=indices, _analysis=analysis and _moved(analysis, indices))
+        rows = np.searchsorted(self._rows, indices)
+        measured, bounds = self._measure(_moved(analysis, rows)), [0, *rows, len(self._rows)]
+        shifts = [[size.strength for size in each.shifts()] for each in measured]
+        spreads = [
+            [each.spread(*bounds[k : k + 3]).strength for k in range(len(rows))]
+            for each in measured
+        ]
+        spread = np.nan_to_num(spreads).max(axis=0) > np.nan_to_num(shifts).max(axis=0)
+        moved = _moved(analysis, rows[~spread], rows[spread])
+        return replace(self, indices=indices, _analysis=moved)
 
     def _findings(self) -> Mapping[str, Any]:
         names = ("background", "period", "outliers", "outline")
@@ -131,6 +148,14 @@ class Detection(Changes):
             difference_interval=(change.difference, change.difference),
             effects=tuple(effects),
         )
+
+
+def _moved(analysis: Analysis, shifts: Ints, spreads: Ints = NO_CHANGES) -> Analysis:
+    first, second = (
+        replace(analysis.shifts, places=Places(rows, rows, rows), pvalues=np.ones(len(rows)))
+        for rows in (shifts, spreads)
+    )
+    return replace(analysis, shifts=first, spreads=[second])
 
 
 def _taking_part(tested: Tested) -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import kernel, op
 from shiftpoint.core.keys import uniform_key
+from shiftpoint.core.robust import select
 
 LAGS = 4
 
@@ -63,9 +64,9 @@ def refit(state: Floats, values: Floats, scales: Floats, learns: bool, whitens: 
 
     One that does not whiten keeps the origin at 0, and only notes how much memory inflates a sum.
     """
-    centre = _quantile(values.copy(), 0.5)
+    centre = select(values.copy(), 0.5)
     centred = (values - centre) / scales
-    reach = _quantile(np.abs(centred), CLIP_QUANTILE)
+    reach = select(np.abs(centred), CLIP_QUANTILE)
     changed = state[UNIT] == 0 or (whitens and abs(centre - state[ORIGIN]) > OFF_CENTRE * reach)
     if changed:
         size = (reach or np.abs(centred).max()) if whitens else centre
@@ -108,7 +109,7 @@ def _grain(values: Floats, centre: float) -> float:
     for value in values:
         steps[count] = abs(value - centre)
         count += value != centre
-    return _quantile(steps[:count], 0.25) if 0 < count < UNTIED * len(values) else 0.0
+    return select(steps[:count], 0.25) if 0 < count < UNTIED * len(values) else 0.0
 
 
 @op
@@ -157,22 +158,3 @@ def _yule_walker(record: Floats, chosen: Floats) -> int:
         raised = memory + (1 + 3 * memory) * runs / n + CAUTION * math.sqrt((1 - memory**2) / n)
         chosen[0] += min(raised, MOST_MEMORY) - chosen.sum()
     return order
-
-
-@op
-def _quantile(values: Floats, share: float) -> float:
-    """The value of that rank, found in place by Hoare's selection."""
-    target, low, high = int(share * (len(values) - 1) + 0.5), 0, len(values) - 1
-    while low < high:
-        pivot, left, right = values[target], low, high
-        while left <= right:
-            while values[left] < pivot:
-                left += 1
-            while values[right] > pivot:
-                right -= 1
-            if left <= right:
-                values[left], values[right] = values[right], values[left]
-                left, right = left + 1, right - 1
-        low, high = left if right < target else low, right if target < left else high
-    value: float = values[target]
-    return value

@@ -1,0 +1,5 @@
+"""Bayesian change points: the probability that a new regime began, now or in hindsight."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,94 @@
+"""A stored series on a scale where its noise is close to normal.
+
+Ranks would do that, but they hide size: a brief leap becomes a few high ranks. So `detect` goes
+first. It bounds the outliers and takes out a season, and only the noise within its regimes is
+ranked. A series that slopes or wanders is not ranked, since that would bend it.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from shiftpoint.bayes.default.noise import OUTLIERS, column_prior, noise_model, roughness
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.ranks import normal_scores
+from shiftpoint.models.priors.model import Predictive
+from shiftpoint.offline.default.backgrounds import WHITE_LEVEL, Background
+from shiftpoint.offline.default.evidence import Evidence
+from shiftpoint.offline.default.result import Detection
+from shiftpoint.offline.segmentation import usable_rows
+
+RIVALS = 3
+"""So many of the best kinds of noise compete, with `detect`'s changes and again without them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Columns of mean 0 and variance 1, in the `rows` that hold a value.
+
+    `gaps` are the steps to each next row. A rival is a background for each column.
+    """
+
+    rows: Ints
+    values: Floats
+    gaps: Floats
+    rivals: list[tuple[Background, ...]]
+    overlap: float = 1.0
+
+    def noise_models(self) -> list[Predictive]:
+        n, roughnesses = len(self.values), [roughness(x[~np.isnan(x)]) for x in self.values.T]
+        return [
+            noise_model(
+                [np.concatenate(list(map(column_prior, rival, roughnesses, [n] * len(rival))))],
+                # In a walk with normal steps, a step that stands out is the change.
+                0.0 if all(each.wanders and not each.tail for each in rival) else OUTLIERS,
+                self.overlap,
+            )
+            for rival in self.rivals
+        ]
+
+
+def scores(detection: Detection) -> Scores:
+    analysis = detection._analysis
+    if analysis is None:  # too short, constant, or steps without noise
+        rows = usable_rows(detection.series, whole=False)
+        values = _standardised(detection.series.values[rows])
+        return Scores(rows, values, np.ones(len(values)), [(WHITE_LEVEL,) * values.shape[1]])
+    fit = analysis.shifts.fit
+    bounds = np.concatenate(([0], analysis.changes, [len(fit.model)]))
+    values = np.column_stack([_with_normal_noise(each, bounds) for each in fit.evidence])
+    positions = fit.model.columns[0].positions
+    rivals = [
+        *zip(*map(_best, fit.evidence), strict=True),
+        *zip(*map(_best, fit.model.unchanged), strict=True),
+        (WHITE_LEVEL,) * len(fit.evidence),
+    ]
+    gaps = np.diff(positions, append=positions[-1] + 1)
+    distinct = list(dict.fromkeys(rivals))
+    return Scores(detection._rows, _standardised(values), gaps, distinct, fit.model.overlap)
+
+
+def _best(evidence: Evidence) -> list[Background]:
+    return [evidence.rivals.rows[row] for row in evidence.scores.argsort()[:RIVALS]]
+
+
+def _with_normal_noise(evidence: Evidence, bounds: Ints) -> Floats:
+    values, background = evidence.column.values.copy(), evidence.best()[0]
+    if background.wanders or background.line or background.tilt:
+        return values
+    for start, stop in pairwise(bounds.tolist()):
+        rows = start + np.flatnonzero(~np.isnan(values[start:stop]))
+        if len(regime := values[rows]):
+            values[rows] = regime.mean() + regime.std() * normal_scores(regime)
+    return values
+
+
+def _standardised(values: Floats) -> Floats:
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    # By the range first, so that no square overflows.
+    scaled = (values / 2 - low / 2) / np.where(high > low, high / 2 - low / 2, 1.0)
+    scaled = np.ma.masked_invalid(scaled)
+    deviations = scaled.std(axis=0).filled(0.0)
+    centred = (scaled - scaled.mean(axis=0)).filled(np.nan)
+    return np.asarray(centred / np.where(deviations > 0, deviations, 1.0))

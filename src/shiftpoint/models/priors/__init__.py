@@ -1,0 +1,1 @@
+"""Models with a prior, whose predictive densities drive the run-length recursion."""
