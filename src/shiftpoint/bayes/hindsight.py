@@ -180,7 +180,7 @@ def _without_prior(
     scored, chances = scores(detection), hazards.chances(lengths, MIN_SIZE)
     runs, backgrounds = [], scored.rivals
     if isinstance(model, AutoregressiveGP) and detection._analysis is not None:
-        model, backgrounds = fit_process(model, scored.values[:, 0], chances), []
+        model, backgrounds = fit_process(model, scored.values[:, 0], chances), {}
         with portion(0.6, 1.0):
             runs.append(_filter(model, process_rows(model, scored.values[:, 0]), chances, most))
     else:

@@ -160,10 +160,11 @@ def conclude(
     positions: Ints,
     settings: Mapping[str, Any],
     detection: Detection | None = None,
-    backgrounds: Sequence[Sequence[Background]] = (),
+    rivals: Mapping[tuple[Background, ...], float] | None = None,
 ) -> Posterior:
     """Weigh the rivals by their evidence, and report the changes of the heaviest."""
-    evidences = np.array([run.log_evidence for run in runs])
+    weights = np.array(list(rivals.values()) if rivals else [1.0])
+    evidences = np.log(weights / weights.sum()) + [run.log_evidence for run in runs]
     whole = float(np.logaddexp.reduce(evidences))
     shares, ranking = np.exp(evidences - whole), np.argsort(-evidences)
     best = runs[ranking[0]]
@@ -173,7 +174,7 @@ def conclude(
         testable = detection.pvalue is not None and probability > 1 - settings["alpha"]
         kept = testable & (rows <= len(positions) - (MIN_SIZE - MIRRORED))
         rows, reported = rows[kept], reported[kept]
-    noises = dict.fromkeys(map(str, backgrounds[ranking[0]] if backgrounds else ()))
+    noises = dict.fromkeys(map(str, list(rivals)[ranking[0]] if rivals else ()))
     return Posterior(
         series=series,
         indices=positions[rows],
@@ -181,7 +182,7 @@ def conclude(
         settings=Settings(model=model and model.to_dict(), **settings),
         probability=probability,
         map_probability=best.probability,
-        log_evidence=whole - math.log(len(runs)),
+        log_evidence=whole,
         model=model,
         background="; ".join(noises) or None,
         _runs=[(shares.item(rank), runs[rank]) for rank in ranking if shares[rank] > NEGLIGIBLE],

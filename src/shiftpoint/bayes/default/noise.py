@@ -12,7 +12,7 @@ import numpy as np
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.jit import op
-from shiftpoint.core.robust import noise_scale
+from shiftpoint.core.robust import NORMAL_QUANTILE, SCALE_QUANTILE, noise_scale
 from shiftpoint.models.priors.model import Predictive
 from shiftpoint.models.priors.student import (
     ERROR,
@@ -39,7 +39,7 @@ OUTLIERS = 0.01
 """The chance of a shock that the variance of its segment does not explain."""
 
 STEEPEST = 8.0
-"""A segment's slope is about this many times the series' deviation over its length."""
+"""A slope may be one deviation of the noise a step, and this many of the series in all."""
 
 QUIETEST = 1e-12
 """The least variance of noise, beside that of the series. A lane has no digits for less."""
@@ -67,22 +67,29 @@ def _absorb(shared: Floats, statistics: Floats, count: int, row: Floats, taken: 
     """An outlier stays out of the variance. The lane takes it all the same, as a shock may echo."""
     for column in range(len(statistics) // BLOCK):
         own, value = statistics[column * BLOCK :], row[1 + column]
-        if not math.isnan(value):
-            learn_variance(own, count, taken)
         lanes = own[LANE:].ravel()
+        # A variance that is never learnt keeps the shocks Student's t.
+        if not (math.isnan(value) or lanes[kalman.TAIL]):
+            learn_variance(own, count, taken)
         kalman.observe(lanes, count, value, 1.0, 0.0)
         kalman.predict(lanes, count, row[0], 1.0)
 
 
 def column_prior(background: Background, roughness: float, n: int) -> Floats:
     """For `n` values of mean 0 and variance 1, whose differences have twice that `roughness`."""
+    from scipy.special import stdtrit
+
     usual = background.white + background.memory / (1 + background.phi) + background.walk / 2
-    variance = max(roughness / usual, QUIETEST)
     lanes = kalman.bank(alone(background).table)
     kalman.restart(lanes, 0, 1.0)
+    # The noise cannot vary more than the series does.
+    variance = max(roughness / max(usual, roughness * (background.white + lanes[kalman.UU])), QUIETEST)
     lanes[kalman.UNFIXED], lanes[kalman.AA] = 0.0, 1 / variance
-    lanes[kalman.BB] += background.line * (STEEPEST / n) ** 2 / variance
-    return np.array([*student_prior(SHAPE, SHAPE * variance), 0.0, *lanes[:: kalman.LANES]])
+    lanes[kalman.BB] += background.line * (1 + (STEEPEST / n) ** 2 / variance)
+    lanes[kalman.TAIL], shape = background.tail, background.tail / 2 or SHAPE
+    if background.tail:
+        variance *= (NORMAL_QUANTILE / stdtrit(background.tail, (1 + SCALE_QUANTILE) / 2)) ** 2
+    return np.array([*student_prior(shape, shape * variance), 0.0, *lanes[:: kalman.LANES]])
 
 
 def roughness(values: Floats) -> float:

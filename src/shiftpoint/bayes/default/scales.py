@@ -29,7 +29,9 @@ class Ranks:
 
     def __init__(self, *, independent: bool, seed: int) -> None:
         kinds = backgrounds(RECALL, independent=independent, trend=False).rows
-        self._noises = [each for each in kinds if not (each.wanders or each.tail)]
+        steady = (each for each in kinds if not (each.wanders or each.tail))
+        # White noise as strong as the shocks differs too little from a shorter memory alone.
+        self._noises = [each for each in steady if each.memory != each.white]
         # The values and keys of `level_score`, and in the last column their number.
         self._seed, self.arrays = seed, {"ranked": np.zeros((KEYS + 1, RECALL + 1))}
 

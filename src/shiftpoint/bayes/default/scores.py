@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from shiftpoint.bayes.default.noise import OUTLIERS, column_prior, noise_model, roughness
+from shiftpoint.bayes.default.noise import column_prior, noise_model, roughness
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.ranks import normal_scores
 from shiftpoint.models.priors.model import Predictive
@@ -27,13 +27,14 @@ RIVALS = 3
 class Scores:
     """Columns of mean 0 and variance 1, in the `rows` that hold a value.
 
-    `gaps` are the steps to each next row. A rival is a background for each column.
+    `gaps` are the steps to each next row. A rival is a background for each column, and has a
+    prior weight.
     """
 
     rows: Ints
     values: Floats
     gaps: Floats
-    rivals: list[tuple[Background, ...]]
+    rivals: dict[tuple[Background, ...], float]
     overlap: float = 1.0
 
     def noise_models(self) -> list[Predictive]:
@@ -41,8 +42,7 @@ class Scores:
         return [
             noise_model(
                 [np.concatenate(list(map(column_prior, rival, roughnesses, [n] * len(rival))))],
-                # In a walk with normal steps, a step that stands out is the change.
-                0.0 if all(each.wanders and not each.tail for each in rival) else OUTLIERS,
+                0.0,
                 self.overlap,
             )
             for rival in self.rivals
@@ -54,7 +54,7 @@ def scores(detection: Detection) -> Scores:
     if analysis is None:  # too short, constant, or steps without noise
         rows = usable_rows(detection.series, whole=False)
         values = _standardised(detection.series.values[rows])
-        return Scores(rows, values, np.ones(len(values)), [(WHITE_LEVEL,) * values.shape[1]])
+        return Scores(rows, values, np.ones(len(values)), {(WHITE_LEVEL,) * values.shape[1]: 1.0})
     fit = analysis.shifts.fit
     bounds = np.concatenate(([0], analysis.changes, [len(fit.model)]))
     values = np.column_stack([_with_normal_noise(each, bounds) for each in fit.evidence])
@@ -65,7 +65,8 @@ def scores(detection: Detection) -> Scores:
         (WHITE_LEVEL,) * len(fit.evidence),
     ]
     gaps = np.diff(positions, append=positions[-1] + 1)
-    distinct = list(dict.fromkeys(rivals))
+    weights = dict(zip(fit.model.rivals.rows, fit.model.rivals.weights, strict=True))
+    distinct = {rival: min(map(weights.__getitem__, rival)) for rival in rivals}
     return Scores(detection._rows, _standardised(values), gaps, distinct, fit.model.overlap)
 
 
