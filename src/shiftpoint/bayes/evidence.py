@@ -18,7 +18,12 @@ SETTLED = 1e-6
 """The search stops when a round gains less than this share of the log evidence."""
 
 
-def maximise(model: Model, names: Sequence[str], log_evidence: Callable[[Model], float]) -> Model:
+def maximise(
+    model: Model,
+    names: Sequence[str],
+    log_evidence: Callable[[Model], float],
+    settled: float = SETTLED,
+) -> Model:
     """Fit the named parameters by L-BFGS, the positive ones by their logarithms."""
     from scipy.optimize import minimize
 
@@ -34,6 +39,6 @@ def maximise(model: Model, names: Sequence[str], log_evidence: Callable[[Model],
         np.zeros(len(names)),
         method="L-BFGS-B",
         bounds=[(-REACH, REACH) if each else (None, None) for each in positive],
-        options={"ftol": SETTLED, "eps": 1e-5},
+        options={"ftol": settled, "eps": 1e-5},
     )
     return moved(found.x)

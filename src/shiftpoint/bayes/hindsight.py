@@ -10,7 +10,7 @@ from shiftpoint.bayes.default.noise import MOST_HYPOTHESES, check_lanes
 from shiftpoint.bayes.default.process import PROCESS_HYPOTHESES, fit_process, process_rows
 from shiftpoint.bayes.default.scores import scores
 from shiftpoint.bayes.hazards import Logistic
-from shiftpoint.bayes.recursion.stored import Filtering, filter_rows
+from shiftpoint.bayes.recursion.stored import Filtering, Rival, filter_rows
 from shiftpoint.bayes.result import Posterior, conclude
 from shiftpoint.bayes.rows import (
     as_model,
@@ -37,6 +37,9 @@ from shiftpoint.offline.default.screening import check_size
 
 EXACT_UP_TO, EXACT_PROCESS_UP_TO = 5000, 1000
 """Values for which keeping every hypothesis takes about a tenth of a second."""
+
+PROCESS_ODDS = 4.0
+"""Of the fitted Gaussian process against all kinds of noise, since it is what was asked for."""
 
 MOST_PAIRS = 2e10
 """Of a row and a hypothesis. So many take a few minutes."""
@@ -151,7 +154,9 @@ def _textbook(
         note = "sizes are per unit of exposure"
         series = replace(series, values=rows[:, :1] / rows[:, 1:], notes=(*series.notes, note))
     positions = np.arange(len(series) - n, len(series))
-    return conclude(series, model, [run], positions, settings | {"max_hypotheses": most})
+    return conclude(
+        series, model, [Rival(None, 1.0, run)], positions, settings | {"max_hypotheses": most}
+    )
 
 
 def _filter(model: BayesianModel, rows: Floats, chances: Floats, most: int | None) -> Filtering:
@@ -173,21 +178,20 @@ def _without_prior(
     settings: dict[str, Any],
 ) -> Posterior:
     most = check_hypotheses(max_hypotheses, PROCESS_HYPOTHESES if model else MOST_HYPOTHESES)
+    lanes = MOST_HYPOTHESES if model else check_lanes(most)
     if model is not None:
         series.single("the Gaussian process")
-    with portion(0.0, 0.5):
+    with portion(0.0, 0.4):
         detection = detect(series, period=settings["period"], independent=settings["independent"])
     scored, chances = scores(detection), hazards.chances(lengths, MIN_SIZE)
-    runs, backgrounds = [], scored.rivals
+    process, rivals = None, []
     if isinstance(model, AutoregressiveGP) and detection._analysis is not None:
-        model, backgrounds = fit_process(model, scored.values[:, 0], chances), {}
-        with portion(0.6, 1.0):
-            runs.append(_filter(model, process_rows(model, scored.values[:, 0]), chances, most))
-    else:
-        rows, rivals = np.column_stack((scored.gaps, scored.values)), scored.noise_models()
-        lanes = MOST_HYPOTHESES if model else check_lanes(most)
-        for number, rival in enumerate(rivals):
-            with portion(*(0.5 + 0.5 * (number + np.arange(2)) / len(rivals))):
-                runs.append(filter_rows(rival, rows, chances, lanes))
+        model = fit_process(model, scored.values[:, 0], chances)
+        process = process_rows(model, scored.values[:, 0])
+        with portion(0.4, 0.7):
+            words = f"a smooth function of the last {text.count(model.lags, 'value')}, with noise"
+            rivals.append(Rival(words, PROCESS_ODDS, _filter(model, process, chances, most)))
+    with portion(0.4 if process is None else 0.7, 1.0):
+        rivals += scored.rivals_filtered(chances, lanes, process)
     settings |= {"max_hypotheses": most}
-    return conclude(series, model, runs, scored.rows, settings, detection, backgrounds)
+    return conclude(series, model, rivals, scored.rows, settings, detection)

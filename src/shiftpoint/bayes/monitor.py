@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from shiftpoint.bayes import hazards
-from shiftpoint.bayes.default.learning import Learning
 from shiftpoint.bayes.default.noise import MOST_HYPOTHESES, check_lanes
-from shiftpoint.bayes.default.scales import Ranks, Standardised
 from shiftpoint.bayes.forecast import Forecast
 from shiftpoint.bayes.hazards import Logistic
 from shiftpoint.bayes.recursion.filter import RECALL, Filter
@@ -22,7 +20,9 @@ from shiftpoint.bayes.rows import (
     own_hazard,
     with_exposure,
 )
-from shiftpoint.bayes.textbook import Textbook
+from shiftpoint.bayes.streams.learning import Learning
+from shiftpoint.bayes.streams.scales import Ranks, Standardised
+from shiftpoint.bayes.streams.textbook import Textbook
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_count, check_probability
 from shiftpoint.core.progress import Progress

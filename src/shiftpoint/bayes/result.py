@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shiftpoint.bayes.recursion.stored import Filtering
+from shiftpoint.bayes.recursion.stored import Filtering, Rival
 from shiftpoint.core import sentences, text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change
@@ -18,7 +18,6 @@ from shiftpoint.core.changes import Changes
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import Series
 from shiftpoint.models.priors.model import BayesianModel
-from shiftpoint.offline.default.backgrounds import Background
 from shiftpoint.offline.default.prior import MIN_SIZE, MIRRORED
 from shiftpoint.offline.default.result import Detection
 from shiftpoint.offline.segmentation import Segmentation
@@ -48,7 +47,7 @@ class Posterior(Changes):
     model
         The model, with any fitted parameters, or None.
     background
-        With no model, the most probable kind of noise in words.
+        With no prior, the most probable kind of noise in words.
     """
 
     probability: float
@@ -156,14 +155,13 @@ class Posterior(Changes):
 def conclude(
     series: Series,
     model: BayesianModel | None,
-    runs: Sequence[Filtering],
+    rivals: Sequence[Rival],
     positions: Ints,
     settings: Mapping[str, Any],
     detection: Detection | None = None,
-    rivals: Mapping[tuple[Background, ...], float] | None = None,
 ) -> Posterior:
     """Weigh the rivals by their evidence, and report the changes of the heaviest."""
-    weights = np.array(list(rivals.values()) if rivals else [1.0])
+    weights, runs = np.array([rival.weight for rival in rivals]), [rival.run for rival in rivals]
     evidences = np.log(weights / weights.sum()) + [run.log_evidence for run in runs]
     whole = float(np.logaddexp.reduce(evidences))
     shares, ranking = np.exp(evidences - whole), np.argsort(-evidences)
@@ -174,7 +172,6 @@ def conclude(
         testable = detection.pvalue is not None and probability > 1 - settings["alpha"]
         kept = testable & (rows <= len(positions) - (MIN_SIZE - MIRRORED))
         rows, reported = rows[kept], reported[kept]
-    noises = dict.fromkeys(map(str, list(rivals)[ranking[0]] if rivals else ()))
     return Posterior(
         series=series,
         indices=positions[rows],
@@ -184,7 +181,7 @@ def conclude(
         map_probability=best.probability,
         log_evidence=whole,
         model=model,
-        background="; ".join(noises) or None,
+        background=rivals[ranking[0]].words,
         _runs=[(shares.item(rank), runs[rank]) for rank in ranking if shares[rank] > NEGLIGIBLE],
         _positions=positions,
         _reported=reported,

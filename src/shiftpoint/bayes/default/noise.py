@@ -83,7 +83,9 @@ def column_prior(background: Background, roughness: float, n: int) -> Floats:
     lanes = kalman.bank(alone(background).table)
     kalman.restart(lanes, 0, 1.0)
     # The noise cannot vary more than the series does.
-    variance = max(roughness / max(usual, roughness * (background.white + lanes[kalman.UU])), QUIETEST)
+    variance = max(
+        roughness / max(usual, roughness * (background.white + lanes[kalman.UU])), QUIETEST
+    )
     lanes[kalman.UNFIXED], lanes[kalman.AA] = 0.0, 1 / variance
     lanes[kalman.BB] += background.line * (1 + (STEEPEST / n) ** 2 / variance)
     lanes[kalman.TAIL], shape = background.tail, background.tail / 2 or SHAPE
@@ -97,7 +99,9 @@ def roughness(values: Floats) -> float:
     return noise_scale(values) ** 2 if len(values) > 2 else 1.0
 
 
-def noise_model(priors: Sequence[Floats], outliers: float, overlap: float = 1.0) -> Predictive:
+def noise_model(
+    priors: Sequence[Floats], outliers: float = 0.0, overlap: float = 1.0
+) -> Predictive:
     """Columns that move together count 1 / `overlap` each."""
     return Predictive(
         predict=_predict,

@@ -12,8 +12,11 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.models.priors.process import USUAL, AutoregressiveGP
 
 FITTED_ROWS = 500
-FITTED_HYPOTHESES = 64
+FITTED_HYPOTHESES = 48
 """Three parameters need no more than these, and the fit takes dozens of passes."""
+
+ROUGHLY = 1e-3
+"""A share of the log evidence. Closer fits find the same changes."""
 
 PROCESS_HYPOTHESES = 256
 """A step costs the square of this. A longer segment learns from its latest values only."""
@@ -47,4 +50,4 @@ def fit_process(model: AutoregressiveGP, values: Floats, chances: Floats) -> Aut
         running.advance(rows, 0, len(rows))
         return running.log_evidence
 
-    return maximise(first_guess(model, values), list(USUAL), log_evidence)
+    return maximise(first_guess(model, values), list(USUAL), log_evidence, ROUGHLY)

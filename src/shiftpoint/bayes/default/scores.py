@@ -11,9 +11,10 @@ from itertools import pairwise
 import numpy as np
 
 from shiftpoint.bayes.default.noise import column_prior, noise_model, roughness
+from shiftpoint.bayes.recursion.stored import Rival, filter_rows
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.progress import portion
 from shiftpoint.core.ranks import normal_scores
-from shiftpoint.models.priors.model import Predictive
 from shiftpoint.offline.default.backgrounds import WHITE_LEVEL, Background
 from shiftpoint.offline.default.evidence import Evidence
 from shiftpoint.offline.default.result import Detection
@@ -37,16 +38,19 @@ class Scores:
     rivals: dict[tuple[Background, ...], float]
     overlap: float = 1.0
 
-    def noise_models(self) -> list[Predictive]:
+    def rivals_filtered(self, chances: Floats, most: int, like: Floats | None) -> list[Rival]:
+        """Rows that are missing in `like` are skipped, so that the evidences can be compared."""
         n, roughnesses = len(self.values), [roughness(x[~np.isnan(x)]) for x in self.values.T]
-        return [
-            noise_model(
-                [np.concatenate(list(map(column_prior, rival, roughnesses, [n] * len(rival))))],
-                0.0,
-                self.overlap,
-            )
-            for rival in self.rivals
-        ]
+        rows, filtered = np.column_stack((self.gaps, self.values)), []
+        if like is not None:
+            rows[np.isnan(like).any(axis=1), 0] = np.nan
+        for number, (noises, weight) in enumerate(self.rivals.items()):
+            priors = [column_prior(*pair, n) for pair in zip(noises, roughnesses, strict=True)]
+            model = noise_model([np.concatenate(priors)], overlap=self.overlap)
+            with portion(number / len(self.rivals), (number + 1) / len(self.rivals)):
+                run = filter_rows(model, rows, chances, most)
+            filtered.append(Rival("; ".join(dict.fromkeys(map(str, noises))), weight, run))
+        return filtered
 
 
 def scores(detection: Detection) -> Scores:

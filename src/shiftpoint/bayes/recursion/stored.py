@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -64,6 +65,14 @@ class Filtering:
             first, last = start + np.searchsorted(weights, tails) if weights[-1] else [change] * 2
             ends.append((min(first, change), max(last, change)))
         return np.array(ends, dtype=np.int64).reshape(-1, 2)
+
+
+class Rival(NamedTuple):
+    """One explanation of a series: its noise in words, its prior weight, and what it found."""
+
+    words: str | None
+    weight: float
+    run: Filtering
 
 
 def filter_rows(model: Predictive, rows: Floats, chances: Floats, most: int) -> Filtering:

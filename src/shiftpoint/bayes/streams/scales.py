@@ -1,22 +1,29 @@
 """The two ways in which a stream with no prior is scaled: by ranks, or to a unit."""
 
 import math
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from shiftpoint.bayes.default.noise import OUTLIERS, column_prior, noise_model, roughness
 from shiftpoint.bayes.default.process import first_guess, fit_process
+from shiftpoint.bayes.hindsight import posterior
 from shiftpoint.bayes.recursion.filter import RECALL
 from shiftpoint.bayes.rows import compiled, with_lags
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import kernel
 from shiftpoint.core.keys import uniform_key
 from shiftpoint.core.ranks import normal_scores
-from shiftpoint.models.priors.model import Predictive
-from shiftpoint.models.priors.process import AutoregressiveGP
+from shiftpoint.models.priors.model import LARGEST, Predictive
+from shiftpoint.models.priors.process import USUAL, AutoregressiveGP
 from shiftpoint.offline.default.backgrounds import backgrounds
 from shiftpoint.online.statistics.scores import level_score
 from shiftpoint.online.statistics.window import KEYS, VALUES
+
+# The state of `Standardised`: after these come the process's parameters and the latest values.
+ORIGIN, UNIT, FITTED_ON, PARAMETERS = range(4)
+LATEST = PARAMETERS + len(USUAL)
 
 FEWEST_TO_LEARN = 10
 """The roughness of fewer values is no guide."""
@@ -49,6 +56,9 @@ class Ranks:
         rows = np.empty((len(values), 2))
         _score(self.arrays["ranked"], self._seed, values, indices, rows)
         return rows
+
+    def upholds(self, values: Floats, split: int) -> bool:
+        return True
 
     def unscale(self, scaled: Floats, values: Floats) -> Floats:
         from scipy.special import ndtr
@@ -86,31 +96,40 @@ class Standardised:
 
     def __init__(self, model: AutoregressiveGP, chances: Floats) -> None:
         self._model, self._chances = model, chances
-        # The origin, the unit, and the latest values in it.
-        self.arrays = {"scaling": np.zeros(2 + model.max_lag)}
+        self._state = np.full(LATEST + model.max_lag, np.nan)
+        self.arrays = {"scaling": self._state}
 
     def learn(self, values: Floats, indices: Floats) -> tuple[Predictive, Floats]:
-        scaling, model = self.arrays["scaling"], first_guess(self._model, values[:0])
-        scaling[:] = np.nan
-        if len(values) >= self.first_lesson:
-            scaling[:2] = values.mean(), values.std() or 1.0
-            model = fit_process(self._model, (values - scaling[0]) / scaling[1], self._chances)
-        return compiled(model), self.rows(values, indices)
+        state, model = self._state, first_guess(self._model, values[:0])
+        if len(values) < self.first_lesson:
+            state[:] = np.nan
+            return compiled(model), self.rows(values, indices)
+        if not state[FITTED_ON] <= len(values) < 2 * state[FITTED_ON]:
+            state[:PARAMETERS] = values.mean(), values.std() or 1.0, len(values)
+            model = fit_process(self._model, (values - state[ORIGIN]) / state[UNIT], self._chances)
+            state[PARAMETERS:LATEST] = [getattr(model, name) for name in USUAL]
+        state[LATEST:] = np.nan
+        fitted: dict[str, Any] = dict(zip(USUAL, state[PARAMETERS:LATEST].tolist(), strict=True))
+        return compiled(replace(model, **fitted)), self.rows(values, indices)
 
     def rows(self, values: Floats, indices: Floats) -> Floats:
-        scaling = self.arrays["scaling"]
         if not len(values):
-            return np.empty((0, len(scaling) - 1))
-        rows = with_lags((values - scaling[0]) / scaling[1], scaling[2:])
-        scaling[2:] = rows[-1, -2::-1]
+            return np.empty((0, 1 + self._model.max_lag))
+        scaled = ((values - self._state[ORIGIN]) / self._state[UNIT]).clip(-LARGEST, LARGEST)
+        rows = with_lags(scaled, self._state[LATEST:])
+        self._state[LATEST:] = rows[-1, -2::-1]
         return rows
 
+    def upholds(self, values: Floats, split: int) -> bool:
+        """Alone, the process takes ties, heavy tails and slow curves for changes."""
+        changes = posterior(values, self._model).indices
+        return bool((changes >= split - (len(values) - split)).any())
+
     def unscale(self, scaled: Floats, values: Floats) -> Floats:
-        origin, unit = self.arrays["scaling"][:2]
-        return np.asarray(origin + unit * scaled)
+        return np.asarray(self._state[ORIGIN] + self._state[UNIT] * scaled)
 
     def next_row(self) -> Floats:
-        return np.append(0.0, self.arrays["scaling"][:1:-1])
+        return np.append(0.0, self._state[LATEST:][::-1])
 
     def is_sound(self) -> bool:
-        return True
+        return not (self._state[PARAMETERS:LATEST] <= 0).any()

@@ -7,13 +7,15 @@ import numpy as np
 
 from shiftpoint.bayes.forecast import Forecast, mix
 from shiftpoint.bayes.recursion.filter import RECALL, Filter
+from shiftpoint.bayes.recursion.forward import THRESHOLD
 from shiftpoint.core.arrays import Floats
 from shiftpoint.models.priors.model import Predictive
 from shiftpoint.models.priors.student import student_law
 from shiftpoint.online.alarm import Alarm, alarm_at
 
 # The counters. The filter's own clock skips missing values, and begins anew with each replay.
-SEEN, MISSING, NEXT_LESSON, PAST_EVIDENCE, EARLIEST, COUNTERS = range(6)
+# A change that was DENIED is looked at again with the next lesson, and not before.
+SEEN, MISSING, NEXT_LESSON, PAST_EVIDENCE, EARLIEST, DENIED, COUNTERS = range(7)
 
 AHEAD = 256
 """Values that are scaled at once. Those after an alarm have to be scaled again."""
@@ -31,6 +33,9 @@ class Scale(Protocol):
 
     def rows(self, values: Floats, indices: Floats) -> Floats:
         """The rows of the next values, which are then among those that were read."""
+
+    def upholds(self, values: Floats, split: int) -> bool:
+        """Whether a change that the filter is sure of should raise an alarm."""
 
     def unscale(self, scaled: Floats, values: Floats) -> Floats:
         """The reverse, given the latest values."""
@@ -85,9 +90,10 @@ class Learning:
         places = np.flatnonzero(values == values)
         known, indices = values[places], places + counters[SEEN]
         slots = np.arange(running.seen, running.seen + len(known)) % RECALL
+        running.clock[THRESHOLD] = threshold = np.inf if counters[DENIED] else self._threshold
         read = running.advance(self._scale.rows(known, indices), 0, len(known))
         self._history[:, slots[:read]] = known[:read], indices[:read]
-        doubted = read and (running.recent > self._threshold or read >= due)
+        doubted = read and (running.recent > threshold or read >= due)
         passed = int(places[read - 1]) + 1 if doubted else len(values)
         counters[SEEN] += passed
         counters[MISSING] += passed - read
@@ -121,6 +127,10 @@ class Learning:
         if self.filter.recent <= self._threshold:
             return None
         split = self.filter.heaviest_recent()
+        if not self._scale.upholds(values, split):
+            self._counters[NEXT_LESSON] = len(values) + (len(values) - split) // 2
+            self._counters[DENIED] = True
+            return None
         last = int(indices[-1])
         facts = {"index": last, "known_at": last, "statistic": self.filter.recent}
         alarm = alarm_at(values, split, "both", change_index=int(indices[split]), **facts)
@@ -139,4 +149,5 @@ class Learning:
             read = self.filter.advance(rows, read, len(rows))
         lesson = max(self._scale.first_lesson, 2 * len(values))
         self._counters[NEXT_LESSON] = lesson if lesson < 2 * RECALL else np.inf
+        self._counters[DENIED] = False
         self._counters[PAST_EVIDENCE] = evidence - self.filter.log_evidence
