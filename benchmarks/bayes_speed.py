@@ -4,9 +4,11 @@ Run it with `make bench-bayes`. Each row filters the same values under the same 
 sides, and compares the last run-length probabilities. The exit status is 1 if a target is missed.
 """
 
+import json
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import changepoint
 import fast_bocpd
@@ -20,6 +22,8 @@ LENGTH = 250
 
 CAP = 300
 """Where fast-bocpd is bounded. It is exact on these steps, and not on a quiet stream."""
+
+EXAMPLES = Path(__file__).parents[1] / "tests/reference/bayesian/published_examples.json"
 
 RECENT = 20
 ENOUGH_SECONDS = 0.5
@@ -35,8 +39,8 @@ def counts(n):
 
 
 def curve(n):
-    times = np.linspace(0, 10, n)
-    return np.sin(times) + np.cos(0.3 * times) + 0.1 * np.random.default_rng(n).normal(size=n)
+    """The smooth curve of the `changepoint` package's article."""
+    return np.array(json.loads(EXAMPLES.read_text())["cases"][1]["x"][:n])
 
 
 def ours(model, most, values, *, single=False):

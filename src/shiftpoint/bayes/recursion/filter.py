@@ -74,7 +74,7 @@ class Filter:
 
     @property
     def recent(self) -> float:
-        return float(self.clock[RECENT])
+        return self.clock.item(RECENT)
 
     def work_per_row(self, rows: int) -> int:
         """In steps of a few nanoseconds, over the next `rows`."""
@@ -140,12 +140,10 @@ class Filter:
     def hypotheses(self) -> tuple[Ints, Floats]:
         """The starts and weights of all rivals, which add up to 1 together."""
         rivals = range(len(self.tables))
-        shares = np.exp(self.tables[:, FACTS, LOG_EVIDENCE] - self.log_evidence) / len(rivals)
-        starts = np.concatenate([self.row(START, rival) for rival in rivals]).astype(np.int64)
-        logs = (self.row(LOG_WEIGHT, rival) for rival in rivals)
-        with np.errstate(under="ignore"):
-            weights = [share * np.exp(each) for share, each in zip(shares, logs, strict=True)]
-        return starts, np.concatenate(weights)
+        shares = self.tables[:, FACTS, LOG_EVIDENCE] - self.log_evidence - math.log(len(rivals))
+        starts = np.concatenate([self.row(START, rival) for rival in rivals])
+        logs = np.concatenate([self.row(LOG_WEIGHT, rival) + shares[rival] for rival in rivals])
+        return starts.astype(np.int64), np.exp(logs)
 
     def run_lengths(self) -> Floats:
         """Entry i is the probability that the current segment is i + 1 long."""
@@ -157,7 +155,8 @@ class Filter:
     def kept_rows(self) -> Floats:
         """The latest observed rows in order, each with its position at the end."""
         observed = int(self.clock[OBSERVED])
-        return self.recall[np.arange(max(observed - RECALL, 0), observed) % RECALL]
+        slot = observed % RECALL
+        return np.concatenate((self.recall[slot : min(observed, RECALL)], self.recall[:slot]))
 
     def heaviest_recent(self) -> int:
         """The most probable of the starts that count towards an alarm."""

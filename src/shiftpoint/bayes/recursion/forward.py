@@ -101,7 +101,12 @@ def open_segment(
         count = int(table[FACTS, COUNT])
     logs, best = table[LOG_WEIGHT], table[BEST]
     logs[count] = best[count] = 0.0
-    if count:
+    if count and hazard.shape[1] == 1 and not (len(parents) or len(trace)):
+        # The weights add up to 1, so a stream with a constant hazard needs no sum.
+        logs[count], survival = math.log(hazard[CHANCE, 0]), hazard[LOG_SURVIVAL, 0]
+        for j in range(count):
+            logs[j] += survival
+    elif count:
         chances, survivals = table[DENSITY], table[TAKEN]
         _hazards(table, count, now, hazard)
         endings, weights = table[ENDING], table[WEIGHT]
@@ -129,13 +134,15 @@ def open_segment(
 @op
 def _hazards(table: Floats, count: int, now: float, hazard: Floats) -> None:
     """Put each hypothesis' chance of ending in DENSITY, and the log of going on in TAKEN."""
-    table[DENSITY, :count] = hazard[CHANCE, -1]
-    table[TAKEN, :count] = hazard[LOG_SURVIVAL, -1]
+    chances, survivals = table[DENSITY], table[TAKEN]
+    chance, survival = hazard[CHANCE, -1], hazard[LOG_SURVIVAL, -1]
+    for j in range(count):
+        chances[j], survivals[j] = chance, survival
     for j in range(count - 1, -1, -1):
         entry = int(now - table[START, j]) - 1
         if not 0 <= entry < hazard.shape[1] - 1:
             break
-        table[DENSITY, j], table[TAKEN, j] = hazard[CHANCE, entry], hazard[LOG_SURVIVAL, entry]
+        chances[j], survivals[j] = hazard[CHANCE, entry], hazard[LOG_SURVIVAL, entry]
 
 
 @op
@@ -153,7 +160,6 @@ def _reweigh(table: Floats, outliers: float, observed: bool) -> None:
     """Multiply the weights by the densities, and make them add up to 1 again."""
     count, densities, taken = int(table[FACTS, COUNT]), table[DENSITY], table[TAKEN]
     logs, weights, best = table[LOG_WEIGHT], table[WEIGHT], table[BEST]
-    taken[:count] = 1.0
     if not observed:
         densities[:count] = 0.0
     if outliers:
@@ -162,6 +168,9 @@ def _reweigh(table: Floats, outliers: float, observed: bool) -> None:
             own = usual + densities[j]
             taken[j] = 1.0 if own >= stray else 0.0
             densities[j] = max(own, stray) + log(1.0 + decay(-abs(own - stray)))
+    else:
+        for j in range(count):
+            taken[j] = 1.0
     for j in range(count):
         logs[j] += densities[j]
     top = largest(logs, count)
@@ -173,7 +182,6 @@ def _reweigh(table: Floats, outliers: float, observed: bool) -> None:
     for j in range(count):
         logs[j] -= rest
         weights[j] *= inverse
-    for j in range(count):
         best[j] += densities[j] - top - rest
     table[FACTS, LOG_EVIDENCE] += (top + rest) * observed
 
@@ -193,13 +201,21 @@ def _alarms(clock: Floats, tables: Floats, recall: Floats, row: Floats) -> bool:
     recent = whole = 0.0
     for rival in range(len(tables)):
         table = tables[rival]
-        starts, weights, chosen = table[START], table[WEIGHT], table[DENSITY]
-        count, share = int(table[FACTS, COUNT]), decay(table[FACTS, LOG_EVIDENCE] - top)
-        for j in range(count):
-            chosen[j] = weights[j] * ((starts[j] >= first) & (starts[j] <= last))
-        recent, whole = recent + share * total(chosen, count), whole + share
+        low, high = _columns_before(table, first), _columns_before(table, last + 1)
+        share = decay(table[FACTS, LOG_EVIDENCE] - top)
+        recent += share * total(table[WEIGHT, low:], max(high - low, 0))
+        whole += share
     clock[RECENT] = min(recent / whole, 1.0)
     return bool(clock[RECENT] > clock[THRESHOLD])
+
+
+@op
+def _columns_before(table: Floats, start: float) -> int:
+    low, high = 0, int(table[FACTS, COUNT])
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if table[START, middle] < start else (low, middle)
+    return low
 
 
 @op

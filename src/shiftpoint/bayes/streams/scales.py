@@ -25,6 +25,9 @@ from shiftpoint.online.statistics.window import KEYS, VALUES
 ORIGIN, UNIT, FITTED_ON, PARAMETERS = range(4)
 LATEST = PARAMETERS + len(USUAL)
 
+REPEATED_ALPHA = 0.005
+"""A stream asks about ten times for each change that it suspects."""
+
 FEWEST_TO_LEARN = 10
 """The roughness of fewer values is no guide."""
 
@@ -122,7 +125,7 @@ class Standardised:
 
     def upholds(self, values: Floats, split: int) -> bool:
         """Alone, the process takes ties, heavy tails and slow curves for changes."""
-        changes = posterior(values, self._model).indices
+        changes = posterior(values, self._model, alpha=REPEATED_ALPHA).indices
         return bool((changes >= split - (len(values) - split)).any())
 
     def unscale(self, scaled: Floats, values: Floats) -> Floats:

@@ -53,12 +53,12 @@ class Textbook:
     def feed(
         self, rows: Floats, weights: Floats | None, start: int, stop: int
     ) -> tuple[int, Alarm | None]:
-        running, observed = self.filter, self.filter.clock[OBSERVED]
+        running, observed = self.filter, self.filter.clock.item(OBSERVED)
         if len(self._own) == LATEST:
             position = running.advance(rows, start, stop)
         else:
             position = start + self._advance_with_lags(rows[start:stop, 0])
-        alarmed = running.recent > self._threshold and running.clock[OBSERVED] > observed
+        alarmed = running.recent > self._threshold and running.clock.item(OBSERVED) > observed
         return position, self._alarm() if alarmed else None
 
     def restore(self, arrays: dict[str, Floats]) -> bool:
@@ -92,13 +92,11 @@ class Textbook:
         values, positions = kept[:, : model.columns], kept[:, -1]
         if model.exposure is not None:
             values = values * model.exposure / kept[:, 1:2]
-        before, after = values[:split], values[split:]
-        noise = np.sqrt(before.var(axis=0) / len(before) + after.var(axis=0) / len(after))
-        shifts = np.abs(after.mean(axis=0) - before.mean(axis=0)) / np.maximum(noise, 1e-150)
-        if positions[split] - positions[split - 1] > len(kept) / 2 and shifts.max() < CLEAR:
+        after_gap = positions[split] - positions[split - 1] > len(kept) / 2
+        if after_gap and _shifts(values, split).max() < CLEAR:
             return None
         alarm = alarm_at(
-            values[:, int(shifts.argmax())],
+            values[:, _shifts(values, split).argmax() if model.columns > 1 else 0],
             split,
             "level" if model.description.name == "mean" else "both",
             index=self.seen - 1,
@@ -109,3 +107,10 @@ class Textbook:
         self._own[REGIME] = positions[split]
         running.count_from(running.seen)
         return alarm
+
+
+def _shifts(values: Floats, split: int) -> Floats:
+    """How far each column's mean moved, in standard errors."""
+    before, after = values[:split], values[split:]
+    noise = np.sqrt(before.var(axis=0) / len(before) + after.var(axis=0) / len(after))
+    return np.asarray(np.abs(after.mean(axis=0) - before.mean(axis=0)) / (noise + 1e-150))
