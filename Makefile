@@ -1,4 +1,5 @@
 PYTHON ?= python3
+SUITE ?= speed
 BIN := .venv/bin
 
 .PHONY: demo test lint bench
@@ -17,9 +18,9 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The peers get an environment of their own. Choose cases with CASES="mean rbf".
+# The peers get an environment of their own. Choose with SUITE=bayes_speed or CASES="mean rbf".
 bench: .venv-peers/.installed
-	.venv-peers/bin/python -m benchmarks.speed $(CASES)
+	.venv-peers/bin/python -m benchmarks.$(SUITE) $(CASES)
 
 .venv-peers/.installed: pyproject.toml benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers

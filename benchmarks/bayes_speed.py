@@ -1,7 +1,7 @@
 """Time the run-length recursion beside `changepoint` and `fast-bocpd`, on one thread.
 
-Run it with `make bench-bayes`. Each row filters the same values under the same prior on both
-sides, and compares the last run-length probabilities. The exit status is 1 if a target is missed.
+Run it with `make bench SUITE=bayes_speed`. Both sides filter the same values under the same prior,
+and the error is that of the last run-length probabilities. It exits with 1 if a target is missed.
 """
 
 import json
@@ -163,9 +163,7 @@ def best_time(prepare):
 
 
 def main():
-    print(
-        f"{'work':<26}{'ours, ms':>9}  {'fastest peer':<13}{'ms':>9}{'ratio':>7}{'target':>7}  error"
-    )
+    print(f"{'work':<26} ours, ms  fastest peer        ms  ratio target  error")
     met = []
     for name, target, own, peers in rows():
         if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):

@@ -39,8 +39,12 @@ def run(name, n):
         start = time.perf_counter()
         list(shiftpoint.detect(values))
         times.append(time.perf_counter() - start)
+    return min(times), peak_megabytes()
+
+
+def peak_megabytes():
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return min(times), peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def main():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shiftpoint import online
+from shiftpoint import bayes, models, online
 from shiftpoint.online.statistics.registry import STATISTICS
 from shiftpoint.online.storage import FORMAT_VERSION
 
@@ -38,6 +38,8 @@ def model(name, **options):
 
 
 NORMAL = {"baseline": 0, "sigma": 1.2}
+AUTOREGRESSION = models.BayesianRegression([0, 0], np.eye(2), design="ar", outlier_probability=0.01)
+WISHART = models.NormalInvWishart([0, 0, 0], 0.1, 5, np.eye(3))
 
 DETECTORS = {
     "monitor": (online.Monitor, "any"),
@@ -54,6 +56,15 @@ DETECTORS = {
     "focus": (lambda: online.Focus(sigma=1.2), "any"),
     "focus-bernoulli": (lambda: online.Focus("bernoulli", baseline=0.2), "binary"),
     "focus-learnt": (online.Focus, "any"),
+    "bocpd": (bayes.Bocpd, "any"),
+    "bocpd-normal": (lambda: bayes.Bocpd(models.NormalGamma(), max_hypotheses=32), "any"),
+    "bocpd-poisson": (
+        lambda: bayes.Bocpd(models.PoissonGamma(), hazard=bayes.Logistic(), max_hypotheses=32),
+        "counts",
+    ),
+    "bocpd-lags": (lambda: bayes.Bocpd(AUTOREGRESSION, max_hypotheses=32), "any"),
+    "bocpd-rows": (lambda: bayes.Bocpd(WISHART, max_hypotheses=32), "rows"),
+    "bocpd-process": (lambda: bayes.Bocpd("argp"), "any"),
     "streams": (online.Streams, "any"),
 }
 

@@ -22,16 +22,18 @@ def maximise(
     model: Model,
     names: Sequence[str],
     log_evidence: Callable[[Model], float],
+    *,
+    unit: float = 1.0,
     settled: float = SETTLED,
 ) -> Model:
-    """Fit the named parameters by L-BFGS, the positive ones by their logarithms."""
+    """Fit parameters by L-BFGS: positive ones by their logarithms, and others in this `unit`."""
     from scipy.optimize import minimize
 
     start = np.array([getattr(model, name) for name in names])
     positive = np.array([name in model.positive for name in names])
 
     def moved(steps: Floats) -> Model:
-        values = np.where(positive, start * np.exp(steps * positive), start + steps)
+        values = np.where(positive, start * np.exp(steps * positive), start + unit * steps)
         return replace(model, **dict(zip(names, values.tolist(), strict=True)))
 
     found = minimize(

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from shiftpoint.bayes.evidence import maximise
 from shiftpoint.bayes.hindsight import posterior
 from shiftpoint.bayes.result import Posterior
@@ -46,7 +48,8 @@ def fit(
     prior, series = as_model(model), as_series(data, times)
     if prior is None or not is_given(prior):
         raise InputError("fit needs a model with parameters to start from, such as NormalGamma()")
-    known = [name for name in (*prior.positive, *prior.signed) if getattr(prior, name) is not None]
+    known = [name for name in (*prior.positive, "m") if getattr(prior, name, None) is not None]
+    unit = float(np.nanmax(np.abs(series.values)))
     names = [parameters] if isinstance(parameters, str) else list(parameters)
     for name in names:
         check_choice("a parameter", name, known)
@@ -58,7 +61,9 @@ def fit(
 
     for _ in range(MOST_ROUNDS):
         if names:
-            prior = maximise(prior, names, lambda candidate: under(candidate).log_evidence)
+            prior = maximise(
+                prior, names, lambda candidate: under(candidate).log_evidence, unit=unit
+            )
         result = under(prior)
         changes = max(float(result.change_probability.sum()), 1 / longest)
         length, before = min(max((longest - 1) / changes, SHORTEST), longest), length

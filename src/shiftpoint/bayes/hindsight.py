@@ -7,12 +7,13 @@ import numpy as np
 
 from shiftpoint.bayes import hazards
 from shiftpoint.bayes.default.noise import MOST_HYPOTHESES, check_lanes
-from shiftpoint.bayes.default.process import PROCESS_HYPOTHESES, fit_process, process_rows
+from shiftpoint.bayes.default.process import fit_process, process_rows
 from shiftpoint.bayes.default.scores import scores
 from shiftpoint.bayes.hazards import Logistic
 from shiftpoint.bayes.recursion.stored import Filtering, Rival, filter_rows
 from shiftpoint.bayes.result import Posterior, conclude
 from shiftpoint.bayes.rows import (
+    FEWEST_HYPOTHESES,
     as_model,
     check_hypotheses,
     check_support,
@@ -20,6 +21,7 @@ from shiftpoint.bayes.rows import (
     is_given,
     lead_in,
     own_hazard,
+    usual_hypotheses,
     with_exposure,
     with_lags,
 )
@@ -144,11 +146,8 @@ def _textbook(
     n = len(rows)
     if not n:
         raise InputError(f"{model.lags} lags need more values than that; got {len(series)}")
-    if isinstance(model, AutoregressiveGP):
-        auto = None if n <= EXACT_PROCESS_UP_TO else PROCESS_HYPOTHESES
-    else:
-        auto = None if n <= EXACT_UP_TO else MOST_HYPOTHESES
-    most = check_hypotheses(max_hypotheses, auto)
+    exact = n <= (EXACT_PROCESS_UP_TO if isinstance(model, AutoregressiveGP) else EXACT_UP_TO)
+    most = check_hypotheses(max_hypotheses, None if exact else usual_hypotheses(model))
     run = _filter(model, rows, hazards.chances(lengths), most)
     if model.exposure is not None and np.fmax.reduce(rows[:, 1]) > np.fmin.reduce(rows[:, 1]):
         note = "sizes are per unit of exposure"
@@ -167,7 +166,7 @@ def _filter(model: BayesianModel, rows: Floats, chances: Floats, most: int | Non
             f"{kept:,} hypotheses for each of {n:,} values would take too long; "
             "lower max_hypotheses, or leave it out"
         )
-    return filter_rows(compiled(model), rows, chances, most or max(n, 8))
+    return filter_rows(compiled(model), rows, chances, most or max(n, FEWEST_HYPOTHESES))
 
 
 def _without_prior(
@@ -177,7 +176,7 @@ def _without_prior(
     max_hypotheses: object,
     settings: dict[str, Any],
 ) -> Posterior:
-    most = check_hypotheses(max_hypotheses, PROCESS_HYPOTHESES if model else MOST_HYPOTHESES)
+    most = check_hypotheses(max_hypotheses, usual_hypotheses(model))
     lanes = MOST_HYPOTHESES if model else check_lanes(most)
     if model is not None:
         series.single("the Gaussian process")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from shiftpoint.bayes import hazards
-from shiftpoint.bayes.default.noise import MOST_HYPOTHESES, check_lanes
+from shiftpoint.bayes.default.noise import check_lanes
 from shiftpoint.bayes.forecast import Forecast
 from shiftpoint.bayes.hazards import Logistic
 from shiftpoint.bayes.recursion.filter import RECALL, Filter
@@ -18,6 +18,7 @@ from shiftpoint.bayes.rows import (
     compiled,
     is_given,
     own_hazard,
+    usual_hypotheses,
     with_exposure,
 )
 from shiftpoint.bayes.streams.learning import Learning
@@ -89,7 +90,9 @@ class Bocpd(Detector):
         hazard = Logistic(**hazard) if isinstance(hazard, Mapping) else hazard
         lengths = hazards.check_hazard(mean_run_length, hazard)
         chances = hazards.chances(lengths or own_hazard(prior) or USUAL_RUN_LENGTH)
-        most = check_hypotheses(max_hypotheses, MOST_HYPOTHESES if prior else RIVAL_HYPOTHESES)
+        most = check_hypotheses(
+            max_hypotheses, usual_hypotheses(prior) if prior else RIVAL_HYPOTHESES
+        )
         limit = 1.0 if threshold == 1 else check_probability("threshold", threshold)
         seed = check_count("rng", rng)
         recent = RECENT_SHARE / max(float(chances.max()), 1 / RECALL**2)

@@ -14,6 +14,12 @@ from shiftpoint.core.series import as_values
 from shiftpoint.models.priors.model import LARGEST, BayesianModel, Predictive
 from shiftpoint.models.priors.process import AutoregressiveGP
 
+USUAL_HYPOTHESES = 128
+"""Merging then moves a probability by about 0.01 at the most."""
+
+PROCESS_HYPOTHESES = 256
+"""A step costs the square of this. A longer segment learns from its latest values only."""
+
 FEWEST_HYPOTHESES = 8
 """With fewer, merging would free no room."""
 
@@ -54,6 +60,10 @@ def own_hazard(model: BayesianModel | None) -> Logistic | None:
 def lead_in(model: BayesianModel) -> int:
     """How many of the first values serve as lags only."""
     return 0 if getattr(model, "pad", None) else model.lags
+
+
+def usual_hypotheses(model: BayesianModel | None) -> int:
+    return PROCESS_HYPOTHESES if isinstance(model, AutoregressiveGP) else USUAL_HYPOTHESES
 
 
 def check_hypotheses(most: object, auto: int | None) -> int | None:

@@ -32,6 +32,9 @@ def draw_run_lengths(
     """`image` has a column for each of the `rows`, and a row between each two of the `lengths`."""
     ax = canvas.axes(ax)
     canvas.heighten(ax, HEIGHT)
+    if ax.get_position().height * ax.figure.bbox.height / ax.figure.dpi < HEIGHT / 2:
+        draw_series(ax)  # one row among many has no room for three plots
+        return ax
     top, middle, bottom = map(canvas.axes, canvas.divide(ax, 3, 1, height_ratios=(3, 3, 1.2)))
     draw_series(top)
     x = canvas.time_axis(middle, times, len(probabilities))

@@ -174,6 +174,8 @@ def tune(
     detector = Monitor() if detector is None else detector
     if not isinstance(detector, Detector):
         raise InputError(f"detector must be a monitor, such as Monitor(); got {detector!r:.60}")
+    if "arl0" not in detector.settings:
+        raise InputError(f"{type(detector).__name__} has no arl0 to tune; use another monitor")
     prices = {
         "false_alarm_cost": false_alarm_cost,
         "miss_cost": miss_cost,
@@ -243,8 +245,6 @@ def _history(
     notes: list[str],
 ) -> History:
     values = series.values[:, 0] + series.origin[0]
-    if "arl0" not in detector.settings:
-        raise InputError(f"{type(detector).__name__} has no arl0 to tune; use another monitor")
     detector.check(values)
     if changes is None:
         changes = detect(series, period=detector.settings.get("period") or "auto")

@@ -99,16 +99,13 @@ def roughness(values: Floats) -> float:
     return noise_scale(values) ** 2 if len(values) > 2 else 1.0
 
 
-def noise_model(
-    priors: Sequence[Floats], outliers: float = 0.0, overlap: float = 1.0
-) -> Predictive:
+def noise_model(priors: Sequence[Floats], overlap: float = 1.0) -> Predictive:
     """Columns that move together count 1 / `overlap` each."""
     return Predictive(
         predict=_predict,
         absorb=_absorb,
         prior=np.array(priors),
         shared=np.array([[1 / overlap]]),
-        outlier_probability=outliers,
         lanes=kalman.LANES,
     )
 

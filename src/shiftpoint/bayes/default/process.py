@@ -18,9 +18,6 @@ FITTED_HYPOTHESES = 48
 ROUGHLY = 1e-3
 """A share of the log evidence. Closer fits find the same changes."""
 
-PROCESS_HYPOTHESES = 256
-"""A step costs the square of this. A longer segment learns from its latest values only."""
-
 
 def process_rows(model: AutoregressiveGP, values: Floats) -> Floats:
     """The first values have too few before them, so their rows are missing."""
@@ -50,4 +47,4 @@ def fit_process(model: AutoregressiveGP, values: Floats, chances: Floats) -> Aut
         running.advance(rows, 0, len(rows))
         return running.log_evidence
 
-    return maximise(first_guess(model, values), list(USUAL), log_evidence, ROUGHLY)
+    return maximise(first_guess(model, values), list(USUAL), log_evidence, settled=ROUGHLY)

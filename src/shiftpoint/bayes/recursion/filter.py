@@ -62,6 +62,7 @@ class Filter:
         self.shared = model.shared.copy()
         self.recall = np.zeros((RECALL if window else 0, width + 1))
         self._resize(most or FIRST_ROOM)
+        self.tables[:, FACTS, LOG_EVIDENCE] = np.log(model.odds)
 
     @property
     def arrays(self) -> dict[str, Floats]:
@@ -74,7 +75,7 @@ class Filter:
 
     @property
     def recent(self) -> float:
-        return self.clock.item(RECENT)
+        return float(self.clock.item(RECENT))
 
     def work_per_row(self, rows: int) -> int:
         """In steps of a few nanoseconds, over the next `rows`."""
@@ -129,7 +130,7 @@ class Filter:
 
     @property
     def log_evidence(self) -> float:
-        """Of the rivals together, which are equally likely beforehand."""
+        """Of the rivals together."""
         each = self.tables[:, FACTS, LOG_EVIDENCE]
         return float(np.logaddexp.reduce(each) - math.log(len(each)))
 

@@ -101,28 +101,23 @@ def open_segment(
         count = int(table[FACTS, COUNT])
     logs, best = table[LOG_WEIGHT], table[BEST]
     logs[count] = best[count] = 0.0
-    if count and hazard.shape[1] == 1 and not (len(parents) or len(trace)):
-        # The weights add up to 1, so a stream with a constant hazard needs no sum.
-        logs[count], survival = math.log(hazard[CHANCE, 0]), hazard[LOG_SURVIVAL, 0]
-        for j in range(count):
-            logs[j] += survival
-    elif count:
+    if count:
         chances, survivals = table[DENSITY], table[TAKEN]
         _hazards(table, count, now, hazard)
-        endings, weights = table[ENDING], table[WEIGHT]
-        for j in range(count):
+        varies, endings, weights = hazard.shape[1] > 1, table[ENDING], table[WEIGHT]
+        for j in range(count if varies or len(trace) else 0):
             endings[j] = weights[j] * chances[j]
-        logs[count] = math.log(total(endings, count))
+        logs[count] = math.log(total(endings, count) if varies else chances[0])
         if len(parents):
             for j in range(count):
                 chances[j] = best[j] + log(chances[j])
+                best[j] += survivals[j]
             best[count], winner = largest(chances, count), 0
             while chances[winner] < best[count]:
                 winner += 1
             parents[int(now)] = table[START, winner]
         for j in range(count):
             logs[j] += survivals[j]
-            best[j] += survivals[j]
     if len(trace):
         _record(table, count, trace[step])
     for row in range(STATISTICS, len(table)):

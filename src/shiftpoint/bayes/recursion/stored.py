@@ -11,6 +11,7 @@ import numpy as np
 from shiftpoint.bayes.recursion.backward import lone_change, look_back
 from shiftpoint.bayes.recursion.filter import Filter
 from shiftpoint.bayes.recursion.table import BEST, START
+from shiftpoint.bayes.rows import FEWEST_HYPOTHESES
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.progress import chunks
 from shiftpoint.models.priors.model import Predictive
@@ -100,4 +101,4 @@ def filter_rows(model: Predictive, rows: Floats, chances: Floats, most: int) -> 
 
 def _room(most: int, n: int) -> int:
     """Short series need few columns, but the table has its own facts to hold."""
-    return min(most, max(n, 8))
+    return min(most, max(n, FEWEST_HYPOTHESES))

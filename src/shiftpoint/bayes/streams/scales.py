@@ -14,6 +14,7 @@ from shiftpoint.bayes.rows import compiled, with_lags
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import kernel
 from shiftpoint.core.keys import uniform_key
+from shiftpoint.core.moments import segment_moments
 from shiftpoint.core.ranks import normal_scores
 from shiftpoint.models.priors.model import LARGEST, Predictive
 from shiftpoint.models.priors.process import USUAL, AutoregressiveGP
@@ -24,6 +25,9 @@ from shiftpoint.online.statistics.window import KEYS, VALUES
 # The state of `Standardised`: after these come the process's parameters and the latest values.
 ORIGIN, UNIT, FITTED_ON, PARAMETERS = range(4)
 LATEST = PARAMETERS + len(USUAL)
+
+WHITE_ODDS = 4.0
+"""Against each kind with memory. More raises false alarms before the memory is learnt."""
 
 REPEATED_ALPHA = 0.005
 """A stream asks about ten times for each change that it suspects."""
@@ -42,6 +46,8 @@ class Ranks:
         steady = (each for each in kinds if not (each.wanders or each.tail))
         # White noise as strong as the shocks differs too little from a shorter memory alone.
         self._noises = [each for each in steady if each.memory != each.white]
+        weights = np.array([1.0 if each.memory else WHITE_ODDS for each in self._noises])
+        self._odds = weights / weights.mean()
         # The values and keys of `level_score`, and in the last column their number.
         self._seed, self.arrays = seed, {"ranked": np.zeros((KEYS + 1, RECALL + 1))}
 
@@ -53,7 +59,8 @@ class Ranks:
         scores = normal_scores(values, keys) if n else values
         rough = min(roughness(scores), 1.0) if n >= FEWEST_TO_LEARN else 1.0
         priors = [column_prior(noise, rough, RECALL) for noise in self._noises]
-        return noise_model(priors, OUTLIERS), np.column_stack((np.ones(n), scores))
+        model = replace(noise_model(priors), odds=self._odds, outlier_probability=OUTLIERS)
+        return model, np.column_stack((np.ones(n), scores))
 
     def rows(self, values: Floats, indices: Floats) -> Floats:
         rows = np.empty((len(values), 2))
@@ -108,7 +115,8 @@ class Standardised:
             state[:] = np.nan
             return compiled(model), self.rows(values, indices)
         if not state[FITTED_ON] <= len(values) < 2 * state[FITTED_ON]:
-            state[:PARAMETERS] = values.mean(), values.std() or 1.0, len(values)
+            means, deviations = segment_moments(values[:, None], np.array([0, len(values)]))
+            state[:PARAMETERS] = means.item(), deviations.item() or 1.0, len(values)
             model = fit_process(self._model, (values - state[ORIGIN]) / state[UNIT], self._chances)
             state[PARAMETERS:LATEST] = [getattr(model, name) for name in USUAL]
         state[LATEST:] = np.nan

@@ -45,6 +45,8 @@ class Predictive:
         `skip(shared, statistics, count)` passes over a missing row.
     prior
         The statistics of an empty segment. Several rows of them are rival filters.
+    odds
+        The rivals' prior weights, which average 1.
     shared
         Parameters, and whatever else the hypotheses have in common.
     required
@@ -60,6 +62,7 @@ class Predictive:
     absorb: Step
     skip: Skip = stay
     prior: Floats
+    odds: Floats | float = 1.0
     shared: Floats = field(default_factory=lambda: np.zeros((1, 1)))
     required: int = 1
     outlier_probability: float = 0.0
