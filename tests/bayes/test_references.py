@@ -122,6 +122,8 @@ def test_the_published_examples(case, request):
     parameters = {"scale": 0.5} | process["params_other_than_defaults"]
     model = models.AutoregressiveGP(**parameters, pad="zeros", cutoff=0)
     check(process["brute_force"], values, model, 1e-7)
+    pruned = posterior(values, models.AutoregressiveGP(**parameters, pad="zeros"))
+    assert pruned.indices.tolist() == process["brute_force"]["map_changepoints"]
 
 
 def test_the_examples_with_no_prior():

@@ -15,7 +15,8 @@ Floats = NDArray[np.float64]
 HEIGHT = 6.5
 """Inches for the three plots."""
 
-FAINTEST = 1e-4
+FAINTEST, LOW = 1e-4, 0.1
+"""The image's colours start at the first probability, and the last plot reaches the second."""
 
 
 def draw_run_lengths(
@@ -55,7 +56,9 @@ def draw_run_lengths(
     bar.set_label("probability at the time", fontsize="x-small")
 
     bottom.plot(x, probabilities, canvas.ALERT, lw=0.8)
-    bottom.set(ylabel="P(change)", xlabel=top.get_xlabel(), ylim=(0, None))
+    bottom.set(
+        ylabel="P(change)", xlabel=top.get_xlabel(), ylim=(0, 1.05 * max(probabilities.max(), LOW))
+    )
     for each in (middle, bottom):
         each.set_xlim(top.get_xlim())
     for each in (top, middle):

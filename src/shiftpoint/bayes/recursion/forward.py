@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from shiftpoint.bayes.recursion.merging import merge
+from shiftpoint.bayes.recursion.merging import expendable, merge
 from shiftpoint.bayes.recursion.table import (
     BEST,
     COUNT,
@@ -96,8 +96,9 @@ def open_segment(
     """Add the hypothesis that a segment starts now, and return how many there are."""
     now, count = clock[SEEN], int(table[FACTS, COUNT])
     table[FACTS, UNMERGED], full = count, count >= clock[MOST]
-    if full or (count > 1 and table[WEIGHT, 0] < clock[CUTOFF]):
-        merge(table, now, full, clock[CUTOFF])
+    oldest = expendable(table, full, clock[CUTOFF], len(parents) > 0) if clock[CUTOFF] >= 0 else 0
+    if full or oldest:
+        merge(table, now, oldest)
         count = int(table[FACTS, COUNT])
     logs, best = table[LOG_WEIGHT], table[BEST]
     logs[count] = best[count] = 0.0

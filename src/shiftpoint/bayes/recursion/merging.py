@@ -18,6 +18,7 @@ from shiftpoint.bayes.recursion.table import (
     TAKEN,
     TARGET,
     WEIGHT,
+    largest,
 )
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.fastmath import decay
@@ -29,20 +30,17 @@ FREED = 0.25
 
 
 @kernel
-def merge(table: Floats, now: float, full: bool, cutoff: float) -> None:
-    """Merge the closest neighbours or, given a `cutoff` of at least 0, the oldest hypotheses.
+def merge(table: Floats, now: float, oldest: int) -> None:
+    """Merge so many of the `oldest` hypotheses into the next, or if 0 the closest neighbours.
 
     The oldest take the statistics of the youngest among them: the segment forgets its first values.
     """
     count, targets = int(table[FACTS, COUNT]), table[TARGET]
-    if cutoff < 0:
-        _pair_neighbours(table, count, now)
-    else:
-        gone = int(FREED * count) if full else 0
-        while gone < count - 1 and table[WEIGHT, gone] < cutoff:
-            gone += 1
+    if oldest:
         for j in range(count):
-            targets[j] = max(j - gone, 0)
+            targets[j] = max(j - oldest, 0)
+    else:
+        _pair_neighbours(table, count, now)
     starts, logs, best, shares = table[START], table[LOG_WEIGHT], table[BEST], table[SHARE]
     sources, heaviest = table[DENSITY], 0.0
     for j in range(count):
@@ -51,7 +49,7 @@ def merge(table: Floats, now: float, full: bool, cutoff: float) -> None:
         if not joins or shares[j] > heaviest:
             starts[column], best[column], heaviest = starts[j], best[j], shares[j]
             sources[column] = j
-        if cutoff >= 0:
+        if oldest:
             sources[column] = j
         logs[column] = _log_sum(logs[column], shares[j]) if joins else shares[j]
     left = int(targets[count - 1]) + 1
@@ -63,6 +61,20 @@ def merge(table: Floats, now: float, full: bool, cutoff: float) -> None:
         for j in range(left):
             table[row, j] = table[row, int(sources[j])]
     table[FACTS, COUNT] = left
+
+
+@op
+def expendable(table: Floats, full: bool, cutoff: float, tracing: bool) -> int:
+    """How many of the oldest hypotheses can go, or have to.
+
+    A light one stays while it may yet end the most probable segmentation, if that is being traced.
+    """
+    count = int(table[FACTS, COUNT])
+    gone = int(FREED * count) if full else 0
+    hopeless = largest(table[BEST], count) + math.log(cutoff) if tracing else math.inf
+    while gone < count - 1 and table[WEIGHT, gone] < cutoff and not table[BEST, gone] > hopeless:
+        gone += 1
+    return gone
 
 
 @op
