@@ -15,13 +15,18 @@ from shiftpoint.bayes.recursion.stored import Rival, filter_rows
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.progress import portion
 from shiftpoint.core.ranks import normal_scores
+from shiftpoint.core.seeds import generator
 from shiftpoint.offline.default.backgrounds import WHITE_LEVEL, Background
+from shiftpoint.offline.default.cleaning import Cleaned, Signal
 from shiftpoint.offline.default.evidence import Evidence
 from shiftpoint.offline.default.result import Detection
 from shiftpoint.offline.segmentation import usable_rows
 
 RIVALS = 3
 """So many of the best kinds of noise compete, with `detect`'s changes and again without them."""
+
+LONG_MEMORY = 0.85
+"""Noise with this coefficient wanders, as far as its ranks are concerned."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +66,8 @@ def scores(detection: Detection) -> Scores:
         return Scores(rows, values, np.ones(len(values)), {(WHITE_LEVEL,) * values.shape[1]: 1.0})
     fit = analysis.shifts.fit
     bounds = np.concatenate(([0], analysis.changes, [len(fit.model)]))
-    values = np.column_stack([_with_normal_noise(each, bounds) for each in fit.evidence])
+    columns = zip(analysis.signals, analysis.cleaned, fit.evidence, strict=True)
+    values = np.column_stack([_with_normal_noise(*column, bounds) for column in columns])
     positions = fit.model.columns[0].positions
     rivals = [
         *zip(*map(_best, fit.evidence), strict=True),
@@ -78,9 +84,15 @@ def _best(evidence: Evidence) -> list[Background]:
     return [evidence.rivals.rows[row] for row in evidence.scores.argsort()[:RIVALS]]
 
 
-def _with_normal_noise(evidence: Evidence, bounds: Ints) -> Floats:
+def _with_normal_noise(
+    signal: Signal, cleaned: Cleaned, evidence: Evidence, bounds: Ints
+) -> Floats:
     values, background = evidence.column.values.copy(), evidence.best()[0]
-    if background.wanders or background.line or background.tilt:
+    # The even dither of `detect` has a pattern, which a Gaussian process would learn.
+    dither = signal.grain * (generator(0).random(len(signal.rows)) - 0.5)
+    values[signal.rows] += (dither - signal.dither) / cleaned.unit
+    slow = background.phi >= LONG_MEMORY and not background.white
+    if slow or background.wanders or background.line or background.tilt:
         return values
     for start, stop in pairwise(bounds.tolist()):
         rows = start + np.flatnonzero(~np.isnan(values[start:stop]))

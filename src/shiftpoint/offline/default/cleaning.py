@@ -26,6 +26,9 @@ OUTLIER_MARGIN = 2.0
 LAG = 3
 """Noise that is correlated strays from its running median about as far as it moves in 3 rows."""
 
+MEMORY = 1.15
+"""Noise that strays this many times as far as it moves in one row is correlated by 0.25 or more."""
+
 FINEST = 1e-7
 """Detail below this share of the range is taken for rounding error."""
 
@@ -103,7 +106,8 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     residuals = values - smooth
     unit = float(scales.max())
     bounded, weights = np.full(len(positions), np.nan), (scales / unit) ** 2
-    bounded[signal.rows] = (smooth + np.clip(residuals, -clip * strays, clip * strays)) / unit
+    kept = _without_spikes(residuals, np.where(strays > MEMORY * scales, clip * scales, np.inf))
+    bounded[signal.rows] = (smooth + np.clip(kept, -clip * strays, clip * strays)) / unit
     if len(weights) < len(positions):
         weights = np.interp(positions, times, weights)
     spent = signal.season.spent if signal.season else 0
@@ -111,3 +115,14 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     # Normal noise seldom gets as far as sqrt(2 ln n), even once.
     far = np.abs(residuals) > (math.sqrt(2 * math.log(len(values))) + OUTLIER_MARGIN) * strays
     return Cleaned(column, unit, signal.rows[far])
+
+
+def _without_spikes(residuals: Floats, reach: Floats) -> Floats:
+    """Put a value that is further than `reach` beyond both of its neighbours between them.
+
+    Correlated noise would echo it. Merely bounded, it would pass for a heavy tail of that noise,
+    and so would the jump of a real change.
+    """
+    padded = np.concatenate((residuals[1:2], residuals, residuals[-2:-1]))
+    middle, half = (padded[2:] + padded[:-2]) / 2, np.abs(padded[2:] - padded[:-2]) / 2
+    return np.where(np.abs(residuals - middle) - half > reach, middle, residuals)
