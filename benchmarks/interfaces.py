@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -20,7 +21,6 @@ from shiftpoint.events.trains.indices import INDICES
 from shiftpoint.online import ChangePointModel
 from shiftpoint.online.runs.limits import Design
 from shiftpoint.online.statistics.registry import STATISTICS
-from shiftpoint.panel.batches import threads
 from shiftpoint.simulate import hawkes, outbreaks, poisson_process
 
 ENOUGH_SECONDS = 2.0
@@ -71,7 +71,7 @@ def library():
         "`detect`": shiftpoint.detect,
     }
     for name, method in methods.items():
-        work = partial(shiftpoint.detect_many, frame, method=method, executor=threads(1))
+        work = partial(shiftpoint.detect_many, frame, method=method, executor=ThreadPoolExecutor(1))
         yield f"{REGIONS} regions of {DAYS:,} days, {name}", work
 
 

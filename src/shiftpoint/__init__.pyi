@@ -6,6 +6,7 @@ from . import models as models
 from . import offline as offline
 from . import online as online
 from . import panel as panel
+from . import report as report
 from . import simulate as simulate
 from .core.change import Change as Change
 from .core.change import Effect as Effect
@@ -20,3 +21,5 @@ from .online import Monitor as Monitor
 from .online import load as load
 from .panel import Panel as Panel
 from .panel import detect_many as detect_many
+from .panel import gate as gate
+from .report import to_html as to_html

@@ -1,6 +1,7 @@
 """The path that every analysing command takes: read, cut into series, run, report."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 import typer
 
 from shiftpoint.cli.options import Output, Reading, Source, Workers, column_names
-from shiftpoint.cli.process import ERROR, announce_compiling, say
+from shiftpoint.cli.process import ERROR, TRIPPED, announce_compiling, say
 from shiftpoint.cli.results import check_output, report_notes, write_result
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.jit import when_compiling
@@ -17,31 +18,48 @@ from shiftpoint.core.result import Result
 from shiftpoint.core.times import Time
 from shiftpoint.io.reading import read_table
 from shiftpoint.io.selection import select_rows
-from shiftpoint.panel.batches import Method, threads
+from shiftpoint.panel.batches import Method
 from shiftpoint.panel.many import analyse_parts
+from shiftpoint.panel.parts import Folder
 from shiftpoint.panel.result import Panel
 from shiftpoint.panel.split import Split, split, split_events
+from shiftpoint.panel.workers import cluster
 
 
 def analyse(
-    parts: Split,
+    parts: Split | Folder,
     method: Method,
     workers: Workers,
     output: Output,
     conclude: Callable[[Panel], Result] | None = None,
 ) -> None:
-    """Run `method` on each series, and end with an error if any of them failed."""
-    with when_compiling(announce_compiling), threads(workers.jobs) as executor:
-        panel = analyse_parts(parts, method, executor=executor, progress=True)
+    """Run `method` on each series. A series that failed outranks a gate that tripped."""
+    if workers.scheduler and workers.jobs:
+        raise InputError("give --jobs for this machine or --scheduler for a cluster, not both")
+    remote = cluster(workers.scheduler) if workers.scheduler else nullcontext()
+    with when_compiling(announce_compiling):
+        with remote as executor:
+            how: dict[str, Any] = {"jobs": workers.jobs, "adjust": workers.adjust}
+            panel = analyse_parts(parts, method, executor=executor, progress=True, **how)
+        if isinstance(parts, Folder):
+            roles, read, *notes = panel.notes
+            for line in (f"{read}; {roles}", *(f"note: {note}" for note in notes)):
+                say(line)
         report_notes(panel)
-        write_result(conclude(panel) if conclude else panel, output)
-    if panel.errors:
-        raise typer.Exit(ERROR)
+        write_result(result := conclude(panel) if conclude else panel, output)
+    if panel.errors or getattr(result, "tripped", False):
+        raise typer.Exit(ERROR if panel.errors else TRIPPED)
 
 
-def read_series(source: Source, reading: Reading, output: Output) -> Split:
-    """The file's series, after saying how it was read and what was chosen."""
-    return _read(source, reading, output, partial(split, joint=source.joint), source.value or None)
+def read_series(source: Source, reading: Reading, output: Output) -> Split | Folder:
+    """The file's series, after saying how it was read and what was chosen; or a folder to read."""
+    cut, value = partial(split, joint=source.joint), source.value or None
+    if not (path := Path(source.file).expanduser()).is_dir():
+        return _read(source, reading, output, cut, value)
+    check_output(output, path)
+    wanted = tuple(map(_condition, source.select or ()))
+    options: Any = asdict(reading)
+    return Folder(path.resolve(), cut, _roles(source, value), options, wanted)
 
 
 def read_events(source: Source, reading: Reading, output: Output) -> tuple[Split, Time]:
@@ -64,11 +82,7 @@ def _read(
     value: list[str] | None,
 ) -> Split:
     check_output(output, Path("/dev/stdin" if source.file == "-" else source.file).expanduser())
-    roles: dict[str, Any] = {
-        "time": column_names(source.time),
-        "by": column_names(source.by),
-        "value": value,
-    }
+    roles = _roles(source, value)
     wanted = [_condition(each) for each in source.select or ()]
     table = read_table(source.file, **roles, **asdict(reading))
     notes = list(table.notes)
@@ -80,6 +94,10 @@ def _read(
         for note in notes:
             say(f"note: {note}")
     return parts
+
+
+def _roles(source: Source, value: list[str] | None) -> dict[str, Any]:
+    return {"time": column_names(source.time), "by": column_names(source.by), "value": value}
 
 
 def _condition(text: str) -> tuple[str, str]:

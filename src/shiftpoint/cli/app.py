@@ -36,7 +36,7 @@ def _root(
 ) -> None:
     """Tell whether, when and by how much a process changed.
 
-    Exit status: 0 ran, 2 error, 130 interrupted, 143 terminated.
+    Exit status: 0 ran, 1 the gate tripped, 2 error, 130 interrupted, 143 terminated.
     """
 
 

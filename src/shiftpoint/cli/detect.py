@@ -1,5 +1,6 @@
 """`shiftpoint detect`: the changes in each series of a table."""
 
+from shiftpoint.cli.gating import Gating
 from shiftpoint.cli.methods import Method
 from shiftpoint.cli.options import Output, Reading, Source, Workers
 
@@ -8,6 +9,7 @@ def detect(
     source: Source,
     *,
     chosen: Method,
+    gating: Gating,
     output: Output,
     workers: Workers,
     reading: Reading,
@@ -19,5 +21,5 @@ def detect(
     """
     from shiftpoint.cli.analysis import analyse, read_series
 
-    method = chosen.function()
-    analyse(read_series(source, reading, output), method, workers, output)
+    method, judge = chosen.function(), gating.judge()
+    analyse(read_series(source, reading, output), method, workers, output, judge)

@@ -17,6 +17,7 @@ class Format(StrEnum):
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
+    MARKDOWN = "markdown"
 
 
 def option(metavar: str, text: str, *names: str, **settings: Any) -> Any:
@@ -53,7 +54,8 @@ class Source:
     file: Annotated[
         str,
         typer.Argument(
-            metavar="FILE", help="CSV, TSV, xlsx, Parquet or JSON Lines; - is standard input."
+            metavar="FILE",
+            help="CSV, TSV, xlsx, JSON Lines, Parquet or its folder; - is standard input.",
         ),
     ]
     time: Annotated[
@@ -102,13 +104,18 @@ class Output:
     ] = None
     output: Destination = None
     plot: Annotated[Path | None, option("FILE", "Draw the result in a .png, .svg or .pdf.")] = None
+    report: Annotated[Path | None, option("FILE", "Write a page that works offline: .html.")] = None
 
 
 @dataclass(frozen=True)
 class Workers:
-    """Where the work runs."""
+    """How the series of a table run together."""
 
-    jobs: Annotated[int | None, option("N", "Threads; by default one a core.", min=1)] = None
+    jobs: Annotated[int | None, option("N", "The number of cores; by default all.", min=1)] = None
+    scheduler: Annotated[str | None, option("ADDRESS", "Run on this Dask cluster.")] = None
+    adjust: Annotated[
+        bool, typer.Option("--adjust/--no-adjust", help="Allow for the number of series tested.")
+    ] = True
 
 
 def column_names(names: list[str] | None) -> list[str] | None:

@@ -12,6 +12,8 @@ from typing import NoReturn, TextIO
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.text import printable
 
+TRIPPED = 1
+
 ERROR = 2
 """Also for a fault of ours: Python's own status, 1, would pass for a tripped gate."""
 
@@ -37,6 +39,8 @@ def run(command: Callable[[], object]) -> int:
     """
     statuses: list[int] = []
     signals: list[int] = []
+    # After Ctrl-C this helper of worker processes would complain while it tidies up.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.append(received))
     for stream in (sys.stdout, sys.stderr):

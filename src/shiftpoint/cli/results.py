@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import shiftpoint
 from shiftpoint.cli.options import Format, Output
 from shiftpoint.cli.process import emit, say
 from shiftpoint.core.errors import InputError
@@ -29,8 +30,10 @@ def check_output(output: Output, source: Path) -> None:
     """Refuse now, and not after the long work, a place that the results cannot go to."""
     if output.plot and output.plot.suffix.lower() not in PICTURES:
         raise InputError(f"--plot must end in {', '.join(PICTURES)}; got {output.plot}")
+    if output.report and output.report.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--report must end in .html; got {output.report}")
     taken = [source]
-    for path in filter(None, (output.output, output.plot)):
+    for path in filter(None, (output.output, output.plot, output.report)):
         check_target(path, keep=taken)
         taken.append(path)
 
@@ -42,6 +45,8 @@ def write_result(result: Result, output: Output) -> None:
             content = json_text(result.to_dict())
         case Format.CSV:
             content = csv_text(result.table())
+        case Format.MARKDOWN | "md":
+            content = shiftpoint.report.to_markdown(result)
         case _:
             content = "".join(f"{line}\n" for line in result.lines())
     deliver(content, output.output)
@@ -50,6 +55,9 @@ def write_result(result: Result, output: Output) -> None:
 
         write(output.plot, picture(result.plot, output.plot.suffix.lower()[1:]))
         say(f"wrote {output.plot}")
+    if output.report:
+        shiftpoint.to_html(result, output.report, progress=True)
+        say(f"wrote {output.report}")
 
 
 def deliver(content: str, path: Path | None) -> None:

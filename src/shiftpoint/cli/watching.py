@@ -174,6 +174,10 @@ class _Watcher:
             return "".join(f"{json.dumps(fields)}\n" for fields in found)
         if self._form == Format.TABLE:
             return "".join(f"{sentence}\n" for sentence in sentences)
+        if self._form == Format.MARKDOWN:
+            from shiftpoint.report.markdown import literal
+
+            return "".join(f"- {literal(sentence)}\n" for sentence in sentences)
         table = csv_text({name: [fields[name] for fields in found] for name in found[0]})
         return table.partition("\n")[2] if self._counts["alarm"] else table
 

@@ -84,6 +84,13 @@ class Times:
                 return unit
         return None
 
+    def equals(self, other: "Times | None") -> bool:
+        return (
+            other is not None
+            and np.array_equal(self.values, other.values)
+            and np.array_equal(self.clock, other.clock)
+        )
+
     def take(self, rows: Ints | slice) -> Self:
         offsets = None if self.offsets is None else self.offsets[rows]
         return type(self)(self.values[rows], offsets, self.name)

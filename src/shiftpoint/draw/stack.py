@@ -2,11 +2,14 @@
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from shiftpoint.draw import canvas
 
@@ -17,6 +20,9 @@ ROW_HEIGHT = 2.2
 
 DOTS_PER_INCH = 200
 """Sharp in print and on dense screens."""
+
+PAGE_DOTS_PER_INCH, PAGE_COLOURS = 120, 64
+"""Still easy to read, at about 15 kB a plot."""
 
 
 def draw_stack(ax: Axes | None, plots: Sequence[tuple[str, Plot]], title: str) -> Axes:
@@ -43,13 +49,28 @@ def draw_stack(ax: Axes | None, plots: Sequence[tuple[str, Plot]], title: str) -
 
 def picture(plot: Plot, kind: str) -> bytes:
     """What `plot` draws, as a "png", "svg" or "pdf" file. It needs no window or pyplot."""
-    figure = Figure(figsize=canvas.FIGURE_SIZE, layout="constrained")
     buffer = io.BytesIO()
+    with _drawn(plot, DOTS_PER_INCH) as figure:
+        figure.savefig(buffer, format=kind, dpi=DOTS_PER_INCH)
+    return buffer.getvalue()
+
+
+def thumbnail(plot: Plot) -> tuple[bytes, int, int]:
+    """The same as a small PNG for a page that holds hundreds, with its width and height."""
+    with _drawn(plot, PAGE_DOTS_PER_INCH) as figure:
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    image, buffer = Image.frombytes("RGBA", size, pixels).convert("RGB"), io.BytesIO()
+    image.quantize(PAGE_COLOURS, Image.Quantize.FASTOCTREE).save(buffer, "png")
+    return buffer.getvalue(), image.width, image.height
+
+
+@contextmanager
+def _drawn(plot: Plot, dots: int) -> Iterator[Figure]:
+    figure = Figure(figsize=canvas.FIGURE_SIZE, dpi=dots, layout="constrained")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # drawn as a box, for all to see
         plot(figure.add_subplot())
-        figure.savefig(buffer, format=kind, dpi=DOTS_PER_INCH)
-    return buffer.getvalue()
+        yield figure
 
 
 def _rows(ax: Axes, count: int) -> list[Axes]:

@@ -10,8 +10,13 @@ from shiftpoint.core.text import listing
 from shiftpoint.io.grid import tidy
 
 
-def select_rows(frame: pl.DataFrame, wanted: Iterable[tuple[str, str]]) -> pl.DataFrame:
-    """Keep the rows that have, in each column named, one of the values given for it as text."""
+def select_rows(
+    frame: pl.DataFrame, wanted: Iterable[tuple[str, str]], *, strict: bool = True
+) -> pl.DataFrame:
+    """Keep the rows that have, in each column named, one of the values given for it as text.
+
+    If `strict`, a value that no row has is an error.
+    """
     choices: dict[str, list[str]] = {}
     for column, value in wanted:
         choices.setdefault(named(frame.columns, column)[0], []).append(value)
@@ -24,7 +29,7 @@ def select_rows(frame: pl.DataFrame, wanted: Iterable[tuple[str, str]]) -> pl.Da
                 found |= cells == f"{value}.0"
             if not found.any():
                 found = cells.str.to_lowercase() == value.lower()
-            if not found.any():
+            if strict and not found.any():
                 known = listing(cells.unique(maintain_order=True), 8)
                 raise InputError(f"no row has {value!r} in {name!r}; choose from {known}")
             kept |= found

@@ -1,19 +1,29 @@
 """Which of these series changed?"""
 
+from __future__ import annotations
+
 import inspect
-from collections.abc import Callable
-from concurrent.futures import Executor
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from shiftpoint.core.columns import Names
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.progress import Progress, reporting
+from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.offline.default.detection import detect
-from shiftpoint.panel.batches import Failure, Method, run_all
+from shiftpoint.panel.batches import Failure, Method, Outcomes, Work, failing_clearly, run_all
 from shiftpoint.panel.result import Panel, series_name
 from shiftpoint.panel.split import Split, split
+from shiftpoint.panel.verdicts import Verdicts, allow_for_many
+from shiftpoint.panel.workers import as_executor, cores, on_this_machine
+
+if TYPE_CHECKING:
+    from shiftpoint.panel.parts import Folder
 
 
 def detect_many(
@@ -24,6 +34,7 @@ def detect_many(
     time: Any = None,
     joint: bool = False,
     method: Callable[..., Any] = detect,
+    adjust: bool = True,
     executor: Executor | None = None,
     progress: Progress = None,
     **options: Any,
@@ -34,7 +45,8 @@ def detect_many(
     ----------
     frame
         A pandas or Polars frame: long, with a column for each series, or with a row for each and
-        dates or years across. Also a mapping of series, or an array with a column for each.
+        dates or years across. Also a mapping of series, an array with a column for each, or
+        the path of a folder of Parquet parts, which the workers read.
     by, value, time
         The columns, one name or a list, that hold the groups, the numbers and the time. Each is
         found if left out, and `[]` means none. For a mapping or an array, `time` is the times.
@@ -42,9 +54,12 @@ def detect_many(
         Take the value columns as one series with several columns.
     method
         Called with each validated `Series`, which every method of this package takes as its data.
+    adjust
+        Allow for the number of series, so that `alpha` is the expected share of false findings.
+        If false, it is the chance of one in each stable series.
     executor
-        Any `concurrent.futures.Executor`; by default a thread for each core. The answer does not
-        depend on it. Other processes need a `method` that can be pickled.
+        Any `concurrent.futures.Executor` or a Dask client; by default every core. The answer does
+        not depend on it. Other processes need a `method` that can be pickled.
     progress
         True shows a bar; a function is called with the share done.
     **options
@@ -71,24 +86,62 @@ def detect_many(
             inspect.signature(method).bind_partial(None, **options)
         except TypeError as error:
             raise InputError(f"the method does not take these options: {error}") from None
-    parts = split(frame, time=time, by=by, value=value, joint=joint)
-    return analyse_parts(parts, partial(method, **options), executor=executor, progress=progress)
+    cut = partial(split, joint=joint)
+    parts: Split | Folder
+    if isinstance(frame, str | PathLike) and (path := Path(frame).expanduser()).is_dir():
+        from shiftpoint.panel.parts import Folder
+
+        columns = {"time": time, "by": by, "value": value}
+        listed = {role: [name] if isinstance(name, str) else name for role, name in columns.items()}
+        parts = Folder(path.resolve(), cut, listed)
+    else:
+        parts = cut(frame, time=time, by=by, value=value)
+    bound = partial(method, **options)
+    return analyse_parts(parts, bound, executor=executor, adjust=adjust, progress=progress)
 
 
 def analyse_parts(
-    parts: Split, method: Method, *, executor: Executor | None, progress: Progress
+    parts: Split | Folder,
+    method: Method,
+    *,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    adjust: bool = True,
+    progress: Progress = None,
 ) -> Panel:
-    """Run `method` on series that are already cut apart."""
-    with reporting(progress):
-        outcomes = run_all(method, parts.tasks, executor)
-    keyed = dict(zip((task.key for task in parts.tasks), outcomes, strict=True))
-    roles = parts.roles
+    """Run `method` on series that are already cut apart, or that the workers are to read."""
+    executor = executor and as_executor(executor)
+    work: Sequence[Work]
+    with reporting(progress), ExitStack() as stack:
+        if isinstance(parts, Split):
+            work, roles, notes = parts.tasks, parts.roles, parts.notes
+        else:
+            from shiftpoint.panel.parts import bundle
+
+            with failing_clearly():
+                readers = executor or stack.enter_context(ThreadPoolExecutor(jobs or cores()))
+                work, roles, notes = bundle(parts, readers)
+        size = sum(each.count for each in work), sum(each.size for each in work)
+        workers = executor or stack.enter_context(on_this_machine(method, *size, jobs))
+        found = run_all(method, work, workers)
+        outcomes = {key: outcome for each in found for key, outcome in each.items()}
+
+        def again(strict: Method, keys: Set[Hashable]) -> Outcomes:
+            pairs: Iterable[tuple[Work, Outcomes]] = zip(work, found, strict=True)
+            chosen = [part for each, own in pairs for part in each.among(own.keys() & keys)]
+            with portion(1.0, 1.0):
+                repeated = run_all(strict, chosen, workers)
+            return {key: outcome for each in repeated for key, outcome in each.items()}
+
+        verdicts = allow_for_many(outcomes, method, again) if adjust else Verdicts(outcomes)
+    outcomes = verdicts.outcomes
+    columns = {"time": roles.time, "by": roles.by, "value": roles.values} if roles else {}
     return Panel(
-        _results={key: each for key, each in keyed.items() if not isinstance(each, Failure)},
-        errors={key: each.message for key, each in keyed.items() if isinstance(each, Failure)},
-        names={key: series_name(key) for key in keyed},
-        notes=(str(roles), *parts.notes) if roles else parts.notes,
-        settings=Settings(time=roles.time, by=roles.by, value=roles.values)
-        if roles
-        else Settings(),
+        _results={key: each for key, each in outcomes.items() if not isinstance(each, Failure)},
+        errors={key: each.message for key, each in outcomes.items() if isinstance(each, Failure)},
+        names={key: series_name(key) for key in outcomes},
+        adjusted=verdicts.adjusted,
+        withheld=verdicts.withheld,
+        notes=(str(roles), *notes) if roles else notes,
+        settings=Settings(**columns, adjust=adjust),
     )

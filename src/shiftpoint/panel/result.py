@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +32,10 @@ class Panel(Result, Mapping[Hashable, Any]):
         For each series that failed, the reason. Those keys are not in the mapping.
     names
         For every series, in the order of the table, the parts of its key joined by " / ".
+    adjusted
+        For each series that was tested, its p-value once the number of series is allowed for.
+    withheld
+        For each series that shows a change only if they are not, its result on its own.
 
     Examples
     --------
@@ -44,6 +48,8 @@ class Panel(Result, Mapping[Hashable, Any]):
     _results: Mapping[Hashable, Any]
     errors: Mapping[Hashable, str]
     names: Mapping[Hashable, str]
+    adjusted: Mapping[Hashable, float] = field(default_factory=dict)
+    withheld: Mapping[Hashable, Any] = field(default_factory=dict)
 
     def __getitem__(self, key: Hashable) -> Any:
         return self._results[key if key in self.names else self._keys.get(key, key)]
@@ -58,13 +64,23 @@ class Panel(Result, Mapping[Hashable, Any]):
         if len(self.names) > 1:
             yield self._verdict()
         for key, name in self.names.items():
-            headline, *findings = (
-                ["failed: " + text.printable(self.errors[key])]
-                if key in self.errors
-                else _lines(self[key])
-            )
+            headline, *findings = self.lines_of(key)
             yield f"{text.printable(name)}: {headline}"
             yield from findings
+
+    def lines_of(self, key: Hashable) -> list[str]:
+        """One series' answer in words, without its name."""
+        if key in self.errors:
+            return ["failed: " + text.printable(self.errors[key])]
+        lines = _lines(self[key])
+        if key in self.withheld:
+            among = f"{len(self.adjusted):,} series (adjusted {text.pvalue(self.adjusted[key])})"
+            lines.insert(1, f"  alone it would show a change, but that is not clear among {among}")
+        return lines
+
+    def ranked(self) -> list[Hashable]:
+        """The keys from the most notable: the smallest p-value, then the most found."""
+        return sorted(self, key=lambda key: _dullness(self[key]))
 
     def table(self) -> Mapping[str, Sequence[Any]]:
         tables = [(name, result.table()) for name, result in self._reportable()]
@@ -81,16 +97,19 @@ class Panel(Result, Mapping[Hashable, Any]):
 
         The most notable have the smallest p-value, and then the largest total or most findings.
         """
+        keys = self.ranked() if len(self) > MOST_PLOTTED else list(self)
+        return self.plot_some(ax, keys, self._verdict() if len(self.names) > 1 else "")
+
+    def plot_some(self, ax: Axes | None, keys: Sequence[Hashable], title: str) -> Axes:
+        """The same for the first six of these keys, under a title."""
         from shiftpoint.draw.stack import draw_stack
 
-        ranked = sorted(self._reportable(), key=lambda pair: _dullness(pair[1]))
-        if not ranked:
+        if not list(self._reportable()):
             raise InputError("there is nothing to plot, since every series failed")
-        title = self._verdict() if len(self.names) > 1 else ""
-        if len(ranked) > MOST_PLOTTED:
-            title += f"; the {MOST_PLOTTED} most notable are shown"
-        shown = ranked[:MOST_PLOTTED] if len(ranked) > MOST_PLOTTED else list(self._reportable())
-        return draw_stack(ax, [(name, result.plot) for name, result in shown], title)
+        if len(keys) > MOST_PLOTTED:
+            title += f"\nthe {MOST_PLOTTED} most notable are shown"
+        plots = [(self.names[key], self[key].plot) for key in keys[:MOST_PLOTTED]]
+        return draw_stack(ax, plots, title)
 
     @cached_property
     def _keys(self) -> Mapping[Hashable, Hashable]:
@@ -98,10 +117,11 @@ class Panel(Result, Mapping[Hashable, Any]):
         return {name: key for key, name in self.names.items() if uses[name] == 1}
 
     def _verdict(self) -> str:
-        found = sum(_count(result) > 0 for result in self.values())
+        found = sum(count_found(result) > 0 for result in self.values())
         verb = getattr(next(iter(self.values()), None), "finding", Result.finding)
         failed = f", {len(self.errors):,} failed" if self.errors else ""
-        return f"{found:,} of {len(self):,} series {verb}{failed}"
+        tests = f" (allowing for {len(self.adjusted):,} tests)" if self.adjusted else ""
+        return f"{found:,} of {len(self):,} series {verb}{failed}{tests}"
 
     def _reportable(self) -> Iterator[tuple[str, Result]]:
         for key, result in self.items():
@@ -117,6 +137,7 @@ class Panel(Result, Mapping[Hashable, Any]):
             {"name": name, "status": "error", "error": self.errors[key]}
             if key in self.errors
             else {"name": name, "status": "ok", **_as_dict(self[key])}
+            | ({"adjusted_pvalue": self.adjusted[key]} if key in self.adjusted else {})
             for key, name in self.names.items()
         ]
         return {"format_version": FORMAT_VERSION, "series": series}
@@ -135,10 +156,10 @@ def _as_dict(result: object) -> Mapping[str, Any]:
     return result.to_dict() if isinstance(result, Result) else {"result": result}
 
 
-def _count(result: object) -> int:
+def count_found(result: object) -> int:
     return len(result) if isinstance(result, Sized) else int(isinstance(result, Result))
 
 
-def _dullness(result: Result) -> tuple[bool, float, float]:
-    pvalue, amount = getattr(result, "pvalue", None), getattr(result, "total", _count(result))
-    return not _count(result), 1.0 if pvalue is None else pvalue, -amount
+def _dullness(result: object) -> tuple[bool, float, float]:
+    pvalue, amount = getattr(result, "pvalue", None), getattr(result, "total", count_found(result))
+    return not count_found(result), 1.0 if pvalue is None else pvalue, -amount

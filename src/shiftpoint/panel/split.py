@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -44,6 +44,17 @@ class Task:
     @property
     def size(self) -> int:
         return len(self.data) * max(len(self.names), 1) if hasattr(self.data, "__len__") else 1
+
+    count: ClassVar[int] = 1
+
+    def run(self, analyse: Callable[[Callable[[], Series]], Any]) -> dict[Hashable, Any]:
+        return {self.key: analyse(self.series)}
+
+    def among(self, keys: Collection[Hashable]) -> list[Self]:
+        return [self] * (self.key in keys)
+
+    def apart(self) -> Hashable:
+        return self.key
 
     def series(self) -> Series:
         series = as_series(self.data, self.times)
@@ -168,10 +179,13 @@ def _tasks(frame: Frame, roles: Roles, joint: bool) -> Iterator[Task]:
     times = None if roles.times is None else roles.times.take(order)
     columns = {(name,): as_cells(frame[name])[order] for name in roles.values}
     together = {tuple(roles.values): np.column_stack(list(columns.values()))} if joint else columns
+    stamps = None
     for group, (start, stop) in enumerate(pairwise(bounds.tolist())):
         rows = slice(start, stop)
         label = tuple(None if is_missing(each[group]) else each[group] for each in labels)
-        stamps = None if times is None else times.take(rows)
+        # Series with the same times share them, in memory and on their way to other processes.
+        if times is not None and not (own := times.take(rows)).equals(stamps):
+            stamps = own
         for names, cells in together.items():
             key = label if label and len(together) == 1 else (*label, ", ".join(names))
             yield Task(key[0] if len(key) == 1 else key, cells[rows], stamps, names)

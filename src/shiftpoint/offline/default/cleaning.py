@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.lazy import cached_property
 from shiftpoint.core.robust import median, noise_scale, resolution, running_median
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.prior import MIN_SIZE
@@ -26,8 +26,8 @@ OUTLIER_MARGIN = 2.0
 LAG = 3
 """Noise that is correlated strays from its running median about as far as it moves in 3 rows."""
 
-MEMORY = 1.15
-"""Noise that strays this many times as far as it moves in one row is correlated by 0.25 or more."""
+MEMORY = 3.5
+"""Standard errors of an autocorrelation. Sparse values must not pass for spikes by chance."""
 
 FINEST = 1e-7
 """Detail below this share of the range is taken for rounding error."""
@@ -106,8 +106,10 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     residuals = values - smooth
     unit = float(scales.max())
     bounded, weights = np.full(len(positions), np.nan), (scales / unit) ** 2
-    kept = _without_spikes(residuals, np.where(strays > MEMORY * scales, clip * scales, np.inf))
-    bounded[signal.rows] = (smooth + np.clip(kept, -clip * strays, clip * strays)) / unit
+    kept = np.clip(residuals, -clip * strays, clip * strays)
+    if _has_memory((smooth - trend + kept) / scales.max()):
+        kept = np.clip(_without_spikes(residuals, clip * scales), -clip * strays, clip * strays)
+    bounded[signal.rows] = (smooth + kept) / unit
     if len(weights) < len(positions):
         weights = np.interp(positions, times, weights)
     spent = signal.season.spent if signal.season else 0
@@ -117,12 +119,21 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     return Cleaned(column, unit, signal.rows[far])
 
 
+def _has_memory(values: Floats) -> bool:
+    """Whether values `LAG` apart differ clearly more than neighbours do."""
+    far, near = (float(np.square(values[lag:] - values[:-lag]).sum()) for lag in (LAG, 1))
+    return (far - near) * math.sqrt(len(values)) > MEMORY * near
+
+
 def _without_spikes(residuals: Floats, reach: Floats) -> Floats:
-    """Put a value that is further than `reach` beyond both of its neighbours between them.
+    """Replace a value that is `reach` further out than both of its neighbours by the nearer.
 
     Correlated noise would echo it. Merely bounded, it would pass for a heavy tail of that noise,
     and so would the jump of a real change.
     """
     padded = np.concatenate((residuals[1:2], residuals, residuals[-2:-1]))
-    middle, half = (padded[2:] + padded[:-2]) / 2, np.abs(padded[2:] - padded[:-2]) / 2
-    return np.where(np.abs(residuals - middle) - half > reach, middle, residuals)
+    between = np.clip(
+        residuals, np.minimum(padded[2:], padded[:-2]), np.maximum(padded[2:], padded[:-2])
+    )
+    # By the residuals' sizes, since a value between two spikes is none itself.
+    return np.where(np.abs(residuals) - np.abs(between) > reach, between, residuals)

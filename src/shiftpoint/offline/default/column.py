@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
+from shiftpoint.core.lazy import cached_property
 from shiftpoint.core.robust import deviation, median
 from shiftpoint.offline.default.backgrounds import TAILS, Backgrounds
 

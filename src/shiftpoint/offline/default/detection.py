@@ -83,7 +83,7 @@ def detect(
         alpha=alpha, period=period, independent=independent, trend=trend, differences=differences
     )
     result = partial(Detection, series=series, settings=settings, _rows=rows, _columns=used)
-    untested = partial(result, period=None, outliers=NO_CHANGES, _analysis=None)
+    untested = partial(result, period=None, outliers=NO_CHANGES, _work=None)
     if not used:
         background, pvalue = ("constant", 1.0) if testable else ("too short to tell", None)
         return untested(
@@ -109,7 +109,7 @@ def detect(
         period=next((signal.season.period for signal in signals if signal.season), None),
         outliers=outliers,
         notes=tuple(notes),
-        _analysis=analysis,
+        _work=analysis,
     )
 
 

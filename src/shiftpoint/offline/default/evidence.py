@@ -6,13 +6,13 @@ priors, and the noise variance is the one that fits best.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.lazy import cached_property
 from shiftpoint.offline.default.backgrounds import Background, Backgrounds
 from shiftpoint.offline.default.column import TINY, Column
 from shiftpoint.offline.default.sweep import BLOCK, Pieces, backward, blocks, forward

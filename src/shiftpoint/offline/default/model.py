@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.lazy import cached_property
 from shiftpoint.offline.default.backgrounds import Backgrounds
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.evidence import Evidence, weigh

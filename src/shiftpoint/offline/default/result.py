@@ -1,8 +1,8 @@
 """The result of `detect`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -39,10 +39,28 @@ class Detection(Changes):
     period: float | None
     outliers: Ints
 
-    # The analysis sees only the usable rows and columns. Data without noise need none.
-    _analysis: Analysis | None
+    # The analysis sees only the usable rows and columns. Data without noise need none. A compact
+    # result holds the function that gives the whole one again.
+    _work: "Analysis | Callable[..., Detection] | None"
     _rows: Ints
     _columns: Sequence[int]
+
+    @cached_property
+    def _analysis(self) -> Analysis | None:
+        if not callable(self._work):
+            return self._work
+        return self._work(self.series, **{**self.settings, "differences": False})._analysis
+
+    def _compact(self) -> Self:
+        """A tenth of the size, for holding or sending thousands. A plot then takes longer."""
+        from shiftpoint.offline.default.detection import detect
+
+        if self._work is None:
+            return self
+        rows = self._rows if len(self._rows) < len(self.series) else _every_row(len(self.series))
+        compact = replace(self, _work=detect, _rows=rows)
+        vars(compact).update(changes=self.changes, outline=self.outline)
+        return compact
 
     @cached_property
     def outline(self) -> Ints | None:
@@ -60,7 +78,7 @@ class Detection(Changes):
     def _measured_at(self, indices: Ints) -> Self:
         """The same data and noise with another method's changes, to tell their kinds and sizes."""
         if (analysis := self._analysis) is None or not len(indices):
-            return replace(self, indices=indices, _analysis=analysis and _moved(analysis, indices))
+            return replace(self, indices=indices, _work=analysis and _moved(analysis, indices))
         rows = np.searchsorted(self._rows, indices)
         measured, bounds = self._measure(_moved(analysis, rows)), [0, *rows, len(self._rows)]
         shifts = [[size.strength for size in each.shifts()] for each in measured]
@@ -70,7 +88,7 @@ class Detection(Changes):
         ]
         spread = np.nan_to_num(spreads).max(axis=0) > np.nan_to_num(shifts).max(axis=0)
         moved = _moved(analysis, rows[~spread], rows[spread])
-        return replace(self, indices=indices, _analysis=moved)
+        return replace(self, indices=indices, _work=moved)
 
     def _findings(self) -> Mapping[str, Any]:
         names = ("background", "period", "outliers", "outline")
@@ -148,6 +166,11 @@ class Detection(Changes):
             difference_interval=(change.difference, change.difference),
             effects=tuple(effects),
         )
+
+
+@lru_cache(maxsize=16)
+def _every_row(n: int) -> Ints:
+    return np.arange(n)
 
 
 def _moved(analysis: Analysis, shifts: Ints, spreads: Ints = NO_CHANGES) -> Analysis:

@@ -1,0 +1,153 @@
+"""What the gate counts as a regression: which way, how much, and since when."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from datetime import date
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from shiftpoint.core import text
+from shiftpoint.core.errors import InputError, check_choice
+from shiftpoint.core.series import Series
+from shiftpoint.core.times import Times, as_date, as_times
+
+Rule = TypeVar("Rule")
+
+EVERY_SERIES = "*"
+
+SHORTEST_PREFIX = 4
+"""Of a commit id, as in git."""
+
+_LAST_ROWS = re.compile(r"last[\s:=-]*(\d+)(?:\s*rows?)?|(\d+)\s*rows?", re.IGNORECASE)
+
+
+class Least(NamedTuple):
+    """The smallest effect that counts: in the series' unit, or as a share of the level before."""
+
+    size: float
+    relative: bool
+
+    def is_met(self, difference: float, before: float) -> bool:
+        return abs(difference) >= self.size * (abs(before) if self.relative else 1)
+
+
+class Since(NamedTuple):
+    """What counts as new, in words, and each series' first row that does."""
+
+    words: str
+    first_row: Callable[[Series], int]
+
+
+def parse_direction(given: object) -> str:
+    direction = given.lower() if isinstance(given, str) else given
+    return check_choice("--fail-on", direction, ("rise", "fall", "any", "none"))
+
+
+def parse_least(given: object) -> Least:
+    spelt = str(given).strip()
+    try:
+        size = float(spelt.removesuffix("%"))
+    except ValueError:
+        size = math.nan
+    if not 0 <= size < math.inf:
+        raise InputError(f"--min-effect must be a size such as 0.5, or 5%; got {given!r:.60}")
+    return Least(size / 100, True) if spelt.endswith("%") else Least(size, False)
+
+
+def by_series(
+    given: object, parse: Callable[[object], Rule], names: Collection[str]
+) -> dict[str, Rule]:
+    """The rule for each name, from one for all or a mapping of patterns. The last match wins."""
+    patterns = given if isinstance(given, Mapping) else {EVERY_SERIES: given}
+    rules: dict[str, Rule] = {}
+    for pattern in sorted(patterns, key=lambda pattern: pattern != EVERY_SERIES):
+        rule, wanted = parse(patterns[pattern]), str(pattern)
+        matched = [name for name in names if _matches(name, wanted)]
+        if not matched:
+            raise InputError(f"no series matches {wanted!r}; choose from {text.listing(names)}")
+        rules |= dict.fromkeys(matched, rule)
+    return rules
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """By the whole name or one of its parts, as written or with the wildcards * and ?."""
+    wildcards = pattern.replace("[", "[[]")  # benchmarks are often named like sort[1000]
+    return any(fnmatchcase(part, wildcards) for part in (name, *name.split(" / ")))
+
+
+def parse_since(given: object, series: Iterable[Series]) -> Since:
+    """A time, a commit or a number of last rows, as the times of the `series` allow."""
+    if given is None:
+        return Since("", lambda _: 0)
+    spelt = given.isoformat() if isinstance(given, date) else str(given).strip()
+    clocks = list({id(each.times): each.times for each in series if each.times}.values())
+    if match := _LAST_ROWS.fullmatch(spelt):
+        return _last(int(match[1] or match[2]))
+    if clocks and clocks[0].are_labels and (found := _since_label(spelt, clocks)):
+        return found
+    if clocks and clocks[0].are_dates and (day := as_date(spelt)):
+        return _since_time(spelt, as_times([day]), clocks)
+    if clocks and clocks[0].values.dtype.kind in "if" and re.fullmatch(r"-?[\d.]+", spelt):
+        return _since_time(spelt, as_times([float(spelt)]), clocks)
+    # Seven digits are a commit, and four may be a year.
+    if spelt.isdecimal() and len(spelt) < SHORTEST_PREFIX:
+        return _last(int(spelt))
+    example = (
+        f"a time of the data such as {clocks[0].text(len(clocks[0]) - 1)}, or " if clocks else ""
+    )
+    raise InputError(f"--since {spelt!r:.60} is not in the data; give {example}last:20 for rows")
+
+
+def _last(rows: int) -> Since:
+    if rows < 1:
+        raise InputError("--since needs at least one row, such as last:20")
+    return Since(f"in the last {text.count(rows, 'row')}", lambda series: len(series) - rows)
+
+
+def _since_time(spelt: str, moment: Times, clocks: list[Times]) -> Since:
+    def instants(times: Any) -> Any:
+        """A time without a zone is read on the data's own clock."""
+        return times.clock if moment.offsets is None else times.values
+
+    if moment.offsets is not None and clocks[0].offsets is None:
+        raise InputError(f"--since {spelt} has a time zone, and the data have none; leave it out")
+    if not any((instants(times) >= moment.values[0]).any() for times in clocks):
+        raise InputError(
+            f"--since {spelt} is after the last row, so nothing could fail; "
+            "check that the new results are in the file"
+        )
+    return Since(
+        f"since {spelt}", lambda series: int((instants(series.times) < moment.values[0]).sum())
+    )
+
+
+def _since_label(spelt: str, clocks: list[Times]) -> Since | None:
+    """A series that skipped the commit starts after the last one that is known to be older."""
+    labels = {label for times in clocks for label in times.values.tolist()}
+    found = {spelt} & labels or {
+        label
+        for label in labels
+        if min(len(label), len(spelt)) >= SHORTEST_PREFIX
+        and (label.startswith(spelt) or spelt.startswith(label))
+    }
+    if len(found) > 1:
+        raise InputError(f"--since {spelt} fits {text.listing(sorted(found))}; give more of it")
+    if not found:
+        return None
+    label = found.pop()
+    older: set[str] = set()
+    for times in clocks:
+        if len(rows := np.flatnonzero(times.values == label)):
+            older.update(times.values[: rows[0]].tolist())
+
+    def first_row(series: Series) -> int:
+        assert series.times
+        own = series.times.values.tolist()
+        if label in own:
+            return int(own.index(label))
+        return max((row + 1 for row, each in enumerate(own) if each in older), default=0)
+
+    return Since(f"since {text.printable(label)}", first_row)

@@ -1,0 +1,110 @@
+"""Where the series of a panel run: on threads, in processes, or on a Dask cluster."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+from shiftpoint.core.errors import InputError
+
+MANY_SERIES = 1500
+"""So many take long enough to repay the second that a process needs to start."""
+
+SHORT = 5000
+"""In a series of fewer values most of the time goes to Python, which threads cannot share."""
+
+PATIENCE = 6.0
+"""Seconds to wait for a scheduler, and again for its first worker."""
+
+ORPHAN_SECONDS = 0.2
+"""How often a worker process looks whether anyone still waits for it."""
+
+
+def cores() -> int:
+    """How many the process may use."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return usable or 1
+
+
+@contextmanager
+def on_this_machine(method: Any, series: int, values: int, jobs: int | None) -> Iterator[Executor]:
+    """The quickest executor for so many series of so many values in all, on `jobs` cores."""
+    count, ours = jobs or cores(), _is_ours(method)
+    if ours and count > 1 and series >= MANY_SERIES:
+        from loky import ProcessPoolExecutor
+
+        single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+        pool = ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=single)
+        try:
+            yield pool
+        finally:
+            pool.shutdown(kill_workers=True)
+        return
+    alone = ours and jobs is None and values < SHORT * series
+    threads = ThreadPoolExecutor(1 if alone else count, thread_name_prefix="shiftpoint")
+    try:
+        yield threads
+    finally:
+        threads.shutdown(wait=False)
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Executor]:
+    """The workers of the Dask scheduler at `address`."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask; install shiftpoint with [cluster]") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors arrive as exceptions
+    try:
+        connect: Any = Client
+        client = connect(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(
+            f"no Dask scheduler answers at {address}; check the address, such as "
+            "tcp://host:8786, or start one with `dask scheduler`"
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError:
+            raise InputError(
+                f"the scheduler at {address} has no worker; start one with `dask worker {address}`"
+            ) from None
+        yield as_executor(client)
+
+
+def as_executor(executor: Any) -> Executor:
+    """An executor, also from a Dask client."""
+    if hasattr(executor, "get_executor"):
+        executor = executor.get_executor(pure=False)
+    if not isinstance(executor, Executor):
+        raise InputError(
+            f"executor must be a concurrent.futures.Executor or a Dask client; got {executor!r:.60}"
+        )
+    return executor
+
+
+def _is_ours(method: Any) -> bool:
+    """Whether the method is one of this package with plain options, so that it can run anywhere."""
+    options = getattr(method, "keywords", {}).values()
+    module = getattr(getattr(method, "func", method), "__module__", None) or ""
+    plain = all(isinstance(option, str | float | int | None) for option in options)
+    return plain and module.startswith("shiftpoint.") and not module.startswith("shiftpoint.cli")
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when it does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(ORPHAN_SECONDS)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
