@@ -1,0 +1,1 @@
+"""Arrays, long tables and hub files to validated ensembles and observed curves."""

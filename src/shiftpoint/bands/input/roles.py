@@ -1,0 +1,133 @@
+"""The part that each column of a long table or a hubverse file plays."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from shiftpoint.core.columns import Names, content, find_roles, named, time_columns, time_word
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.native import codes
+from shiftpoint.core.text import listing
+
+if TYPE_CHECKING:
+    from shiftpoint.core.columns import Frame
+
+HUB_CURVE = ("model_id", "output_type_id", "run_grouping", "stochastic_run")
+"""Together these name a curve. Hubs fill in either the second or the last two."""
+
+HUB_TIME = ("target_end_date", "horizon")
+"""Dates come first, since those are what observations carry."""
+
+_CURVE_NAME = re.compile(
+    r"(?i)(curve|sim|simulation|run|sample|trajectory|traj|rep|replicate|replication|member|draw"
+    r"|path|realization|realisation|iteration|iter|seed|id)[\W_]*(id|no|nr|num|number|index)?\W*"
+)
+_VARIABLE_NAME = re.compile(r"(?i)variable|compartment")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The names of the columns in each part. With no `curve`, each of `values` is a curve."""
+
+    curve: list[str]
+    time: list[str]
+    variable: list[str]
+    values: list[str]
+    by: list[str]
+    is_hub: bool = False
+
+    def __str__(self) -> str:
+        parts = {"curves": self.curve or self.values, "time": self.time, "groups": self.by}
+        parts |= {"variables": self.variable, "values": self.values if self.curve else []}
+        return "; ".join(f"{part}: {listing(names)}" for part, names in parts.items() if names)
+
+
+def find_layout(
+    frame: Frame, *, curve: Names, time: Names, variable: Names, value: Names, by: Names
+) -> tuple[Frame, Layout, list[str]]:
+    """The rows that hold curves, the part of each column, and notes. None is left to be found."""
+    if not len(frame):
+        raise InputError("the table is empty; give at least one row")
+    ids, clock, axis, values, groups = (
+        named(frame.columns, option) for option in (curve, time, variable, value, by)
+    )
+    given = ids + clock + axis + values + groups
+    if twice := [name for name in given if given.count(name) > 1]:
+        raise InputError(f"the column {twice[0]!r} is given two parts; choose one")
+    free = [name for name in frame.columns if name not in given]
+    notes: list[str] = []
+    if is_hub := "output_type" in frame.columns:
+        frame = _samples(frame, notes)
+        ids = ids or [name for name in HUB_CURVE if name in free]
+        clock = clock or [name for name in HUB_TIME if name in free and frame[name].count()][:1]
+        values = values or named(frame.columns, "value")
+    if variable is None:
+        axis = [name for name in free if _VARIABLE_NAME.fullmatch(name)][:1]
+    if curve is None and not is_hub:
+        repeating = (name for name in free if frame[name].n_unique() < len(frame))
+        ids = [name for name in repeating if is_curve_name(name)][:1]
+    if time is None:
+        clock = clock or find_time(frame, ids + axis + values + groups)
+    if not clock and (time is None or is_hub):
+        raise InputError(
+            f"found no time among {listing(frame.columns)}; name it with --time (times= in "
+            "Python), give --time none if the rows are in order, or --layout wide if each row is "
+            "a curve under a header of times"
+        )
+    if curve is None and not ids and clock:
+        ids = _telling_apart(frame, clock + axis + groups, values)
+    if not values:
+        values = find_roles(frame, time=[], by=ids + axis + groups + clock).values
+    if axis and (len(values) > 1 or not ids):
+        raise InputError(
+            f"{listing(axis)} names the variables, which needs a column of curve ids and one of "
+            "values; name them with --curve and --value (curve= and value= in Python)"
+        )
+    return frame, Layout(ids, clock, axis, values, groups, is_hub), notes
+
+
+def is_curve_name(name: str) -> bool:
+    return bool(_CURVE_NAME.fullmatch(name))
+
+
+def find_time(frame: Frame, taken: list[str]) -> list[str]:
+    """As for a series, but short or shuffled curves do not cast doubt on a name such as "t"."""
+    by_name = [name for name in frame.columns if name not in taken and time_word(name)]
+    return time_columns(frame, taken, has_value=True) or by_name[:1]
+
+
+def _samples(frame: Frame, notes: list[str]) -> Frame:
+    import narwhals as nw
+
+    kinds = frame["output_type"].cast(nw.String).fill_null("").str.to_lowercase()
+    samples = frame.filter(kinds == "sample")
+    if not len(samples):
+        raise InputError(
+            f"the file holds only the output types {listing(kinds.unique(maintain_order=True))}, "
+            "which are not curves; a band needs rows whose output_type is sample"
+        )
+    if len(samples) < len(frame):
+        notes.append(f"left out {len(frame) - len(samples):,} rows that are not samples")
+    return samples
+
+
+def _telling_apart(frame: Frame, place: list[str], values: list[str]) -> list[str]:
+    """Where times repeat, the column of labels or whole numbers that makes each row unique."""
+    if (most := np.bincount(codes(frame, place)).max()) == 1:
+        return []
+    others = [name for name in frame.columns if name not in place + values]
+    labels = [
+        name for name in others if content(frame[name]) == "text" or frame[name].dtype.is_integer()
+    ]
+    # A count may tell the rows apart too, but an id needs no more values than a time has rows.
+    for name in labels:
+        if frame[name].n_unique() == most and codes(frame, [*place, name]).max() + 1 == len(frame):
+            return [name]
+    raise InputError(
+        f"times repeat, and no one column of {listing(others)} tells the curves apart; "
+        "name the columns that do with --curve (curve= in Python)"
+    )

@@ -1,0 +1,1 @@
+"""Distances between curves, and how central each curve is."""

@@ -1,0 +1,210 @@
+"""A band in time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from shiftpoint.bands.conformal import check_enough, check_level
+from shiftpoint.bands.input.curves import Ensemble
+from shiftpoint.bands.input.observed import align, shared_places
+from shiftpoint.bands.result import Band, Check, Exit, records
+from shiftpoint.bands.timed.cells import Cells
+from shiftpoint.core import text
+from shiftpoint.core.arrays import Bools, Floats
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.result import Settings
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from shiftpoint.bands.timed.monitor import BandMonitor
+
+MOST_PANELS = 6
+"""As many variables as stay readable in one picture."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TimeBand(Band):
+    """For each time and variable, the intervals in which a new curve runs."""
+
+    cells: Cells
+
+    @cached_property
+    def intervals(self) -> list[list[Floats]]:
+        """By time and then variable, rows of (low, high). What is not judged is unbounded."""
+        length, width = self.ensemble.values.shape[1:]
+        return [
+            [self.cells.intervals(time * width + axis, self._reach) for axis in range(width)]
+            for time in range(length)
+        ]
+
+    @property
+    def lower(self) -> Floats:
+        """The lowest edge: for each time, or of shape (times, variables) if there are several."""
+        return self._edge(0)
+
+    @property
+    def upper(self) -> Floats:
+        """The highest edge, like `lower`. The band may have gaps between the two."""
+        return self._edge(-1)
+
+    def at(self, level: float) -> Self:
+        """The band at another level, from the same fit. Such bands are nested."""
+        if not self.calibrated:
+            raise InputError("only the default band serves every level; call band again")
+        check_enough(level := check_level(level), len(self.ensemble))
+        return replace(self, level=level, settings=Settings(**{**self.settings, "level": level}))
+
+    def monitor(self) -> BandMonitor:
+        """A monitor that reads a curve from its first time on, and alarms when it leaves."""
+        from shiftpoint.bands.timed.monitor import BandMonitor
+
+        return BandMonitor(self)
+
+    def overlap(self, other: TimeBand) -> dict[str, float]:
+        """For each variable, the total length that is in both bands over that in either."""
+        if not isinstance(other, TimeBand) or other.ensemble.names != self.ensemble.names:
+            raise InputError("overlap compares two bands in time, with the same variables")
+        places = shared_places(self.ensemble, other.ensemble)
+        both, either = np.zeros((2, len(self.ensemble.names)))
+        for time in np.flatnonzero(places < len(self.intervals)):
+            for axis, theirs in enumerate(other.intervals[time]):
+                own = self.intervals[places[time]][axis]
+                if math.isfinite(total := np.diff(own).sum() + np.diff(theirs).sum()):
+                    lows = np.maximum.outer(own[:, 0], theirs[:, 0])
+                    common = (np.minimum.outer(own[:, 1], theirs[:, 1]) - lows).clip(0).sum()
+                    both[axis] += common
+                    either[axis] += total - common
+        shares = both / np.where(either > 0, either, np.nan)
+        return dict(zip(self.ensemble.names, shares.tolist(), strict=True))
+
+    def lines(self) -> Iterator[str]:
+        yield from super().lines()
+        if self._reach == math.inf:
+            yield "  it holds everything, since too many curves stand alone where all others agree"
+            return
+        clock = self.ensemble.clock
+        for axis, name in enumerate(self.ensemble.names):
+            bars = self._bars(axis)
+            if not len(bars):
+                continue
+            times, pieces = np.unique(bars[:, 0].astype(np.int64), return_counts=True)
+            widest = int(np.bincount(bars[:, 0].astype(np.int64), bars[:, 2] - bars[:, 1]).argmax())
+            pairs = self.intervals[widest][axis]
+            ranges = (
+                " to ".join(text.number(end, beside=np.ptp(pairs) / 10) for end in pair)
+                for pair in pairs.clip(min=self._floor(axis))
+            )
+            split = int((pieces > 1).sum())
+            yield (
+                f"  {text.printable(name)}: widest {clock.phrase(widest)}, {text.listing(ranges)}"
+                + f"; divided at {split:,} of {text.count(len(times), 'time')}" * bool(split)
+            )
+
+    def table(self) -> Mapping[str, Sequence[Any]]:
+        """A row for each interval of each variable at each time that is judged."""
+        table: dict[str, list[Any]] = {"variable": [], "time": [], "lower": [], "upper": []}
+        clock = self.ensemble.clock
+        for axis, name in enumerate(self.ensemble.names):
+            times, lows, highs = self._bars(axis).T.tolist()
+            table["variable"] += [name] * len(times)
+            table["time"] += [clock.plain(int(time)) for time in times]
+            table["lower"] += lows
+            table["upper"] += highs
+        return table
+
+    @property
+    def _reach(self) -> float:
+        return 1.0 if self.limit is None else self.limit
+
+    def _edge(self, end: int) -> Floats:
+        edges = np.array(
+            [[pairs[end, end] if len(pairs) else np.nan for pairs in row] for row in self.intervals]
+        )
+        return edges if edges.shape[1] > 1 else edges[:, 0]
+
+    def _bars(self, axis: int) -> Floats:
+        """Rows of (time's index, low, high) where one variable is judged."""
+        judged = np.flatnonzero(self.cells.crowds[axis :: len(self.ensemble.names)])
+        bars = [(time, *pair) for time in judged for pair in self.intervals[time][axis]]
+        return np.array(bars).reshape(-1, 3)
+
+    def _floor(self, axis: int) -> float:
+        """Words and pictures stop at 0 for a variable that is never negative."""
+        return -math.inf if (self.ensemble.values[..., axis] < 0).any() else 0.0
+
+    def _score(self, values: Floats) -> Floats:
+        scores = self.cells.score(values.reshape(len(values), -1)).reshape(values.shape)
+        if (blind := np.isnan(scores).all(axis=(1, 2))).any():
+            which = "the observed curve" if len(values) == 1 else f"curve {blind.argmax()}"
+            raise InputError(
+                f"{which} has no value at a time in common with the band; check its times and "
+                "its missing values"
+            )
+        return scores
+
+    def _inside(self, curves: Ensemble) -> Bools:
+        scores = self._score(align(self.ensemble, curves)[0])
+        return np.asarray(~(scores > self._reach).any(axis=(1, 2)))
+
+    def _check(self, curve: Ensemble) -> Check:
+        model, (values, notes) = self.ensemble, align(self.ensemble, curve)
+        scores, exits = self._score(values)[0], []
+        worst = np.fmax.reduce(scores, axis=1)
+        for time in np.flatnonzero(worst > self._reach).tolist():
+            axis = int(np.nanargmax(scores[time]))
+            value = float(values[0, time, axis])
+            side, edge = self.cells.locate(time * len(model.names) + axis, self._reach, value)
+            leaving = Exit(
+                index=time,
+                time=model.time(time),
+                variable=model.names[axis],
+                value=value,
+                side=side,
+                distance=abs(value - edge),
+                ratio=float(worst[time] / self.limit) if self.limit else None,
+            )
+            exits.append(leaving)
+        if unseen := int((np.isnan(scores) & (self.cells.crowds > 0).reshape(scores.shape)).sum()):
+            notes.append(
+                f"the band covers {text.count(unseen, 'value')} that the observed curve lacks, "
+                "so the verdict is cautious; a window fits the band to fewer times"
+            )
+        return Check(
+            band=self,
+            observed=Ensemble(values, model.times, model.variables),
+            scores=worst,
+            exits=tuple(exits),
+            notes=(*self.notes, *notes),
+            settings=self.settings,
+        )
+
+    def _draw(self, ax: Axes | None, title: str, check: Check | None) -> Axes:
+        from shiftpoint.draw.bands import Variable, draw_band
+
+        model, exits = self.ensemble, check.exits if check else ()
+        leaving = dict.fromkeys(model.names.index(each.variable or "") for each in exits)
+        shown = sorted(list(leaving | dict.fromkeys(range(len(model.names))))[:MOST_PANELS])
+        panels = [
+            Variable(
+                name=model.names[axis],
+                curves=model.values[..., axis],
+                bars=self._bars(axis),
+                floor=self._floor(axis),
+                observed=None if check is None else check.observed.values[0, :, axis],
+                exits=[each.index for each in exits if each.variable == model.names[axis]],
+            )
+            for axis in shown
+        ]
+        if len(shown) < len(model.names):
+            title += f"; {len(shown)} of the variables"
+        return draw_band(ax, model.clock.clock, model.clock.name or "", panels, self._name, title)
+
+    def _findings(self) -> Mapping[str, Any]:
+        return self._summary() | {"intervals": records(self.table())}
