@@ -64,9 +64,9 @@ def draw_paths(
             ax.add_collection(LineCollection(own, color=colour, lw=0.5, alpha=0.5, label=label))
     if observed:
         path, first = observed
-        ax.plot(*_complete(path).T, "k.-", lw=1.2, ms=2, label="observed")
+        ax.plot(*_complete(path).T, "k.-", lw=1.2, ms=2, zorder=3, label="observed")
         if first is not None:
-            ax.plot(*path[first], label="first exit", **FIRST_EXIT)
+            ax.plot(*path[first], label="first exit", zorder=3, **FIRST_EXIT)
     ax.autoscale_view()
     canvas.finish(ax, title, *(("", "") if outline else names))
     if outline and (legend := ax.get_legend()):
@@ -116,4 +116,7 @@ def _fill(ax: Axes, name: str, field: Field, points: Floats, outline: Polygon | 
     if heights.min() < 0:
         tint = ax.contourf(x, y, heights, [heights.min(), 0], colors=canvas.SIGNAL, alpha=0.3)
         tint.set_clip_path(outline)
+    if heights.min() < 0 < heights.max():  # the edge goes on top, where curves cannot hide it
+        edge = ax.contour(x, y, heights, [0], colors=canvas.SIGNAL, linewidths=0.7, zorder=2.5)
+        edge.set_clip_path(outline)
     ax.fill([], [], color=canvas.SIGNAL, alpha=0.3, lw=0, label=name)

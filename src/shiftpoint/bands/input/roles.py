@@ -11,7 +11,7 @@ import numpy as np
 from shiftpoint.core.columns import Names, content, find_roles, named, time_columns, time_word
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import codes
-from shiftpoint.core.text import listing
+from shiftpoint.core.text import count, listing
 
 if TYPE_CHECKING:
     from shiftpoint.core.columns import Frame
@@ -111,7 +111,7 @@ def _samples(frame: Frame, notes: list[str]) -> Frame:
             "which are not curves; a band needs rows whose output_type is sample"
         )
     if len(samples) < len(frame):
-        notes.append(f"left out {len(frame) - len(samples):,} rows that are not samples")
+        notes.append(f"left out {count(len(frame) - len(samples), 'row')} of other output types")
     return samples
 
 

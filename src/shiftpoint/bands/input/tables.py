@@ -53,16 +53,18 @@ def from_table(frame: Frame, layout: Layout, *, choose_values: bool) -> Ensemble
     firsts = _firsts(curves)
     candidates = varied + layout.values * choose_values + layout.curve[:-1]
     traits = [name for name in candidates if _is_trait(frame, name, curves, firsts)]
-    values = [name for name in layout.values if name not in traits] or layout.values
+    # A count that stays 0 is still a variable: the observed one may not.
+    values = [name for name in layout.values if name not in traits or (frame[name] == 0).all()]
+    values = values or layout.values
     ensemble = pivot(frame, replace(layout, values=values), curves)
-    if ensemble.aligned and ensemble.values.shape[1] > 1 and len(frame) == len(firsts):
+    if len(frame) == len(firsts) and codes(frame, layout.time).any():
         raise InputError(
             f"each {text.listing(layout.curve)} has just one row, so these are no curves; "
             "name the columns that follow one curve through time with --curve (curve= in Python)"
         )
     heads, notes = frame[firsts], []
     if dropped := [name for name in layout.values if name not in values]:
-        notes.append(f"{text.listing(dropped)} never changes within a curve, and is no variable")
+        notes.append(f"left out {text.listing(dropped)}: fixed along each curve (--value chooses)")
     pooled = [name for name in traits if name not in values and heads[name].n_unique() > 1]
     if pooled:
         notes.append(

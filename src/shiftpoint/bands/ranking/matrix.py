@@ -103,16 +103,6 @@ def _quantile(matrix: Floats, share: float) -> float:
 
 
 @kernel
-def mirror(matrix: Floats) -> None:
-    """Copy what is below the diagonal to above it."""
-    for top in range(0, len(matrix), TILE):
-        for left in range(top, len(matrix), TILE):
-            for row in range(top, min(top + TILE, len(matrix))):
-                for column in range(max(left, row + 1), min(left + TILE, len(matrix))):
-                    matrix[row, np.uint64(column)] = matrix[np.uint64(column), row]
-
-
-@kernel
 def _asymmetry(matrix: Floats) -> float:
     worst = 0.0
     for top in range(0, len(matrix), TILE):

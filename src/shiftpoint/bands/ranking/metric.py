@@ -10,7 +10,7 @@ from shiftpoint.bands.input.curves import Ensemble
 from shiftpoint.bands.input.entry import as_ensemble
 from shiftpoint.bands.input.observed import align, observe
 from shiftpoint.bands.ranking.filaments import POINTS, filaments
-from shiftpoint.bands.ranking.matrix import check_pairs, mirror
+from shiftpoint.bands.ranking.matrix import check_pairs
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_choice
 from shiftpoint.core.jit import generic, kernel, op
@@ -18,8 +18,11 @@ from shiftpoint.core.progress import Progress, chunks, reporting
 
 METRICS = ("filament", "time", "filament_mean", "time_mean", "hausdorff")
 
-BLOCK = 256
-"""Curves whose coordinates stay in the cache while every other curve passes them."""
+BLOCK = 272
+"""Curves that stay in the cache while all others pass. A power of 2 would crowd its sets."""
+
+STRIP = 16
+"""Rows that are finished together, so that their mirror image fills whole lines of the cache."""
 
 Pair = Callable[[Floats, Floats], float]
 
@@ -87,8 +90,6 @@ def _matrix(rows: Floats, columns: Floats, metric: str) -> Floats:
             fill(rows, columns, start, stop, square, matrix)
     else:
         _complete_squares(rows, columns, square, matrix)
-    if square:
-        mirror(matrix)
     if gapped and np.isnan(matrix).any():
         first, second = np.argwhere(np.isnan(matrix))[0]
         raise InputError(
@@ -100,32 +101,48 @@ def _matrix(rows: Floats, columns: Floats, metric: str) -> Floats:
 
 def _complete_squares(rows: Floats, columns: Floats, square: bool, matrix: Floats) -> None:
     """Squares are added in the order of the coordinates, since depths depend on exact ties."""
-    flat = np.pad(rows.reshape(len(rows), -1), ((0, 0), (0, -rows[0].size % 6)))
+    size = rows[0].size
+    flat = np.zeros((len(rows) + -len(rows) % STRIP, size + -size % 3))
+    flat[: len(rows), :size] = rows.reshape(-1, size)
     for first, last in chunks(-(-len(columns) // BLOCK), BLOCK * rows.size / 20):
         for start in range(first * BLOCK, last * BLOCK, BLOCK):
             part = columns[start : start + BLOCK]
             block = np.zeros((flat.shape[1], len(part)))
-            block[: rows[0].size] = part.reshape(len(part), -1).T
-            _add_squares(flat, block, start, square, matrix)
+            block[:size] = part.reshape(-1, size).T
+            _fill_columns(flat, block, start, square, matrix)
 
 
 @kernel
-def _add_squares(rows: Floats, block: Floats, start: int, square: bool, matrix: Floats) -> None:
-    """`block` has a column for each curve from `start` on. Six coordinates share each pass."""
-    sums = np.empty(block.shape[1])
-    for row in range(start if square else 0, len(rows)):
-        width = min(len(sums), (row - start) // 16 * 16 + 16) if square else len(sums)
+def _fill_columns(rows: Floats, block: Floats, start: int, square: bool, matrix: Floats) -> None:
+    """`block` has a column for each curve from `start` on. A square is filled on both sides."""
+    sums = np.empty((STRIP, block.shape[1]))
+    for top in range(start if square else 0, len(matrix), STRIP):
+        height, width = min(STRIP, len(matrix) - top), block.shape[1]
+        width = min(width, top - start + STRIP) if square else width
         sums[:] = 0.0
-        for axis in range(0, len(block), 6):
-            own, theirs = rows[row, axis : axis + 6], block[axis : axis + 6]
-            a, b, c, d, e, f = own[0], own[1], own[2], own[3], own[4], own[5]
-            for k in range(width):
-                total = sums[k] + (a - theirs[0, k]) ** 2 + (b - theirs[1, k]) ** 2
-                total = total + (c - theirs[2, k]) ** 2 + (d - theirs[3, k]) ** 2
-                sums[k] = total + (e - theirs[4, k]) ** 2 + (f - theirs[5, k]) ** 2
-        target = matrix[row, start:]
+        for row in range(0, STRIP, 2):
+            _add_squares(rows[top + row : top + row + 2], block, width, sums[row : row + 2])
+        for row in range(height):
+            across = matrix[top + row, start:]
+            for column in range(width):
+                across[column] = sums[row, column]
+        for column in range(width if square else 0):
+            across = matrix[start + column, top:]
+            for row in range(height):
+                across[row] = sums[row, column]
+
+
+@op
+def _add_squares(own: Floats, block: Floats, width: int, sums: Floats) -> None:
+    """Two curves and three coordinates share each pass, so that arithmetic outweighs loading."""
+    for axis in range(0, len(block), 3):
+        a, b, c = own[0, axis], own[0, axis + 1], own[0, axis + 2]
+        d, e, f = own[1, axis], own[1, axis + 1], own[1, axis + 2]
+        theirs = block[axis : axis + 3]
         for k in range(width):
-            target[k] = sums[k]
+            x, y, z = theirs[0, k], theirs[1, k], theirs[2, k]
+            sums[0, k] = sums[0, k] + (a - x) ** 2 + (b - y) ** 2 + (c - z) ** 2
+            sums[1, k] = sums[1, k] + (d - x) ** 2 + (e - y) ** 2 + (f - z) ** 2
 
 
 @generic
@@ -136,6 +153,8 @@ def _pairwise(pair: Pair) -> Callable[[Floats, Floats, int, int, bool, Floats], 
         for row in range(start, stop):
             for column in range(row + 1 if square else len(columns)):
                 matrix[row, column] = pair(rows[row], columns[column])
+                if square:
+                    matrix[column, row] = matrix[row, column]
 
     return fill
 
@@ -178,8 +197,9 @@ def _reach(sources: Floats, targets: Floats, furthest: float) -> float:
         # The last source's partner is a good guess, and any near target settles the matter.
         nearest, guess = math.inf, best
         for step in range(len(targets)):
-            target = guess + step - (len(targets) if guess + step >= len(targets) else 0)
-            if (square := _square(source, targets[target])) < nearest:
+            target = guess + step - len(targets) * (guess + step >= len(targets))
+            square = _square(source, targets[target])
+            if square < nearest:
                 nearest, best = square, target
                 if nearest <= furthest:
                     break
