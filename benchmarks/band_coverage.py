@@ -1,0 +1,89 @@
+"""The share of whole fresh curves that each band holds, averaged over many ensembles.
+
+python -m benchmarks.band_coverage [BAND ...]
+"""
+
+import sys
+from functools import partial
+
+import numpy as np
+
+from shiftpoint import band
+from shiftpoint.bands import path_band
+from shiftpoint.simulate import sir
+
+LEVELS = (0.6, 0.9)
+FRESH = 300
+"""New curves for each ensemble."""
+
+
+def mixture(n, rng):
+    """Gallagher and LeRoy's: 70% of a slow epidemic, and 30% of a fast one."""
+    fast = rng.random(n) < 0.3
+    return sir(n, beta=np.where(fast, 0.15, 0.1), gamma=np.where(fast, 0.05, 0.03), rng=rng)
+
+
+def halfway(n, rng):
+    return sir(n, beta=0.125, gamma=0.04, rng=rng)
+
+
+def sparse_counts(n, rng):
+    """A wave of at most 2 cases a day, of which most days have none."""
+    return rng.poisson(0.05 + 2 * np.exp(-(((np.arange(100) - 50) / 10) ** 2)), (n, 100))
+
+
+def heavy_tails(n, rng):
+    return np.exp(0.1 * rng.standard_t(3, (n, 100)).cumsum(axis=1))
+
+
+def with_gaps(n, rng):
+    curves = mixture(n, rng)
+    return np.where(rng.random(curves.shape) < 0.1, np.nan, curves)
+
+
+MODELS = {
+    "SIR": lambda n, rng: sir(n, rng=rng),
+    "mixture": mixture,
+    "dying out": lambda n, rng: sir(n, beta=0.3, gamma=0.15, initial=(999, 1, 0), rng=rng),
+    "sparse counts": sparse_counts,
+    "heavy tails": heavy_tails,
+    "10% missing": with_gaps,
+}
+
+BANDS = {
+    "band": (band, list(MODELS), 200),
+    "path": (path_band, ["SIR", "mixture", "dying out"], 60),
+    "pointwise": (partial(band, method="pointwise"), ["SIR", "mixture"], 20),
+    "envelope": (partial(band, method="envelope"), ["SIR", "mixture"], 20),
+    "delta_ball": (partial(path_band, method="delta_ball"), ["SIR", "mixture"], 20),
+    "hull": (partial(path_band, method="hull"), ["SIR", "mixture"], 20),
+}
+"""How to fit each, on which models, and to how many ensembles."""
+
+
+def coverage(fit, draw, n, repeats, *, draw_new=None, fresh=FRESH, seed=0):
+    """For each of `LEVELS`, the mean share inside and its standard error."""
+    rng, shares = np.random.default_rng([seed, n]), []
+    for _ in range(repeats):
+        curves, new = draw(n, rng), (draw_new or draw)(fresh, rng)
+        shares.append([fit(curves, level=level).contains(new).mean() for level in LEVELS])
+    return np.mean(shares, axis=0), np.std(shares, axis=0, ddof=1) / repeats**0.5
+
+
+def main(names):
+    print("% inside at the levels 60% / 90%, and the larger standard error")
+    print("| band | model | 100 curves | 1,000 curves |\n|---|---|---|---|")
+    for name in names:
+        fit, models, repeats = BANDS[name]
+        cases = [(model, MODELS[model], None) for model in models]
+        for model, draw, other in [*cases, ("halfway in the mixture", mixture, halfway)]:
+            cells = (
+                coverage(fit, draw, n, repeats // share, draw_new=other)
+                for n, share in ((100, 1), (1000, 3))
+            )
+            shown = (f"{m[0]:.1%} / {m[1]:.1%} (±{100 * se.max():.1f})" for m, se in cells)
+            print(f"| {name} | {model} | {' | '.join(shown).replace('%', '')} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or BANDS)
