@@ -76,7 +76,8 @@ def main(names):
     for name in names:
         fit, models, repeats = BANDS[name]
         cases = [(model, MODELS[model], None) for model in models]
-        for model, draw, other in [*cases, ("halfway in the mixture", mixture, halfway)]:
+        cases += [("halfway, in the mixture's band", mixture, halfway)] * (name in ("band", "path"))
+        for model, draw, other in cases:
             cells = (
                 coverage(fit, draw, n, repeats // share, draw_new=other)
                 for n, share in ((100, 1), (1000, 3))

@@ -82,9 +82,9 @@ def alone(curves):
     matrix = bands.distances(curves)
     return [
         ("compression", lambda: bands.compress(curves)),
-        ("pseudo-density", lambda: bands.pseudo_density(matrix)),
-        ("local depth", lambda: bands.local_depth(matrix)),
         ("distance depth", lambda: bands.distance_depth(matrix)),
+        ("local depth", lambda: bands.local_depth(matrix)),
+        ("pseudo-density", lambda: bands.pseudo_density(matrix)),
         ("band, 3 variables", lambda: bands.band(curves)),
         ("path band", lambda: bands.path_band(curves)),
     ]

@@ -112,6 +112,18 @@ def test_a_window_keeps_the_positions_and_judges_nothing_else():
     assert set(fitted.table()["time"]) == set(range(20, 50))
 
 
+def test_a_bare_curve_is_in_the_order_that_the_ensemble_came_in():
+    fitted = band(NINE[:, [2, 0, 1]], level=0.8, times=[30, 10, 20])
+    assert [each.time for each in fitted.check([9, 0, 2])] == [30]
+    assert fitted.contains([0, 2, 4], times=[10, 20, 30])
+
+
+def test_a_window_of_plain_dates_includes_its_last_day():
+    hours = ["2024-01-01T23:00", "2024-01-02T23:00", "2024-01-03T00:00"]
+    fitted = band(NINE, times=hours, window=("2024-01-02", "2024-01-02"))
+    assert set(fitted.table()["time"]) == {"2024-01-02T23:00:00"}
+
+
 def test_curves_that_all_agree_admit_only_their_like():
     fitted = band(np.full((20, 3), 7.3))
     assert (fitted.contains([7.3] * 3), fitted.check([7.3, 7.4, 7.3]).first_exit) == (True, 1)

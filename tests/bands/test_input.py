@@ -52,7 +52,10 @@ def test_a_column_or_a_row_for_each_curve():
     infective = CURVES[..., 1]
     columns = pl.DataFrame({"day": range(5)} | {f"sim{k}": row for k, row in enumerate(infective)})
     dated = pd.DataFrame(infective.T, index=pd.date_range("2024-01-01", periods=5))
-    for table in (columns, dated, pd.DataFrame(infective)):
+    long = pd.DataFrame(LONG.to_dict(as_series=False))
+    pivots = (long.pivot(index=a, columns=b, values="I") for a, b in [("run", "t"), ("t", "run")])
+    named = pd.DataFrame(infective, [f"no {k}" for k in range(12)], dated.index)
+    for table in (columns, dated, pd.DataFrame(infective), named, *pivots):
         assert_array_equal(as_ensemble(table).values[..., 0], infective)
 
 
@@ -140,6 +143,7 @@ def test_a_hub_file_with_other_outputs_and_its_observations(tmp_path):
         (pl.concat([LONG, LONG[7]]), "run 1, t 2 has 2 identical rows"),
         (pl.concat([LONG.with_columns(plan=k) for k in (1, 2)]), "differ in plan.*--by"),
         (HUB.with_columns(output_type=pl.lit("quantile")), "quantile.*not curves"),
+        (HUB.with_columns(output_type=pl.lit("Quantile")).rename(str.upper), "not curves"),
         (HUB.with_columns(scenario_id=pl.col("model_id")), r"more than one scenario_id \(0, 1\)"),
         (HUB.with_columns(output_type_id=pl.int_range(60)), "just one row"),
         (LONG.drop("t"), "found no time"),

@@ -1,4 +1,7 @@
 import json
+import runpy
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -156,3 +159,13 @@ def test_the_picture_of_a_band_covers_the_points_inside(method, width, embedding
 def test_bad_input_is_named(call, words):
     with pytest.raises(InputError, match=words):
         call()
+
+
+def test_the_example_shows_that_only_pseudo_density_loses_the_small_mode(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path)])
+    runpy.run_path(Path(__file__).parents[2] / "examples" / "mixture_bands.py")
+    _, *rows = (line.split() for line in capsys.readouterr().out.splitlines())
+    assert [row[0] for row in rows if row[2] == "0"] == ["pseudo_density"]
+    assert (tmp_path / "mixture-bands.png").exists()

@@ -56,6 +56,7 @@ def draw_paths(
         place(values) @ view,
         names,
         title,
+        triangle=TRIANGLE if len(names) == 3 else None,
         groups=ensemble.groups,
         standing=standing,
         band=(band[0], field) if band and field else None,
@@ -68,6 +69,6 @@ def _field(view: Floats, embedding: str, shadow: Callable[[Floats], Field | None
     if embedding == "none":
         return shadow(view)
     corners = embed(np.eye(len(view)), embedding)
-    affine = np.linalg.solve(np.column_stack((corners, np.ones(len(view)))), view)
+    affine = np.linalg.solve(np.column_stack((corners, np.ones(len(view)))), view).astype(float)
     field = shadow(affine[:-1])
-    return field and (lambda points: field(np.asarray(points - affine[-1])))
+    return field and (lambda points: field(points - affine[-1]))

@@ -106,10 +106,10 @@ class Band(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the band over some of its curves."""
-        return self._draw(ax, self._headline(), None)
+        return self._draw(ax, f"{self._name} of {text.count(len(self.ensemble), 'curve')}", None)
 
     def lines(self) -> Iterator[str]:
-        yield self._headline()
+        yield f"{self._name} of {self.ensemble}"
         yield f"  {self._promise()}"
         if self.ensemble.groups:
             yield f"  pooled: {text.listing(dict.fromkeys(self.ensemble.groups))}"
@@ -118,9 +118,6 @@ class Band(Result):
     def _name(self) -> str:
         method = "band" if self.calibrated else f"{self.settings['method'].replace('_', ' ')} band"
         return f"{100 * self.level:.6g}% {method}"
-
-    def _headline(self) -> str:
-        return f"{self._name} of {self.ensemble}"
 
     def _promise(self) -> str:
         if self.calibrated:

@@ -44,7 +44,7 @@ def simplex_corners(p: int) -> Floats:
     >>> simplex_corners(3).round(2).tolist()
     [[1.0, 0.0], [-0.5, 0.87], [-0.5, -0.87]]
     """
-    later = np.arange(check_count("the number of parts", p, least=2) - 1, 0, -1)
+    later = np.arange(check_count("the number of parts", p, least=3) - 1, 0, -1)
     heights = np.sqrt(p * later / ((p - 1) * (later + 1)))
     return np.eye(p, p - 1) * heights - np.tri(p, p - 1, -1) * heights / later
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import narwhals as nw
 import polars as pl
@@ -22,6 +22,16 @@ from shiftpoint.core.result import Settings
 from shiftpoint.io.reading import read_table
 from shiftpoint.io.selection import select_rows
 from shiftpoint.panel.result import Panel, series_name
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class _Bands(Panel):
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from shiftpoint.draw.bands import make_room
+
+        return make_room(super().plot(ax))
 
 
 def analyse_ensembles(
@@ -68,7 +78,7 @@ def analyse_ensembles(
                         raise
                     errors[key] = str(error)
         names = {key: series_name(key) if layout.by else "ensemble" for key in groups}
-        panel = Panel(
+        panel = _Bands(
             _results=results,
             errors=errors,
             names=names,

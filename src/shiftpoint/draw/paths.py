@@ -14,8 +14,6 @@ from shiftpoint.draw.bands import FIRST_EXIT, MOST_GROUPS, group_colour, some_cu
 Floats = NDArray[np.float64]
 Field = Callable[[Floats], Floats]
 
-TRIANGLE = np.array([[0.0, 0.0], [0.5, 3**0.5 / 2], [1.0, 0.0]])
-
 GRID = 300
 """Points along each side at which a region's edge is looked for."""
 
@@ -32,17 +30,18 @@ def draw_paths(
     names: Sequence[str],
     title: str,
     *,
+    triangle: Floats | None,
     groups: Sequence[str] | None,
     standing: Floats | None,
     band: tuple[str, Field] | None,
     observed: tuple[Floats, int | None] | None,
 ) -> Axes:
-    """Draw rows of points in the plane: inside a triangle if there are three `names`.
+    """Draw rows of points in the plane: whose axes have the `names`; or the corners of a `triangle`.
 
     `band` is a name and a field that is at most 0 inside. `observed` is a path and its first exit.
     """
     ax = canvas.axes(ax)
-    outline = _draw_triangle(ax, names) if len(names) == 3 else None
+    outline = None if triangle is None else _draw_triangle(ax, triangle, names)
     if band:
         _fill(ax, *band, curves.reshape(-1, 2), outline)
     shown = some_curves(len(curves))
@@ -86,20 +85,20 @@ def _complete(path: Floats) -> Floats:
     return path[~np.isnan(path).any(axis=1)]
 
 
-def _draw_triangle(ax: Axes, names: Sequence[str]) -> Polygon:
+def _draw_triangle(ax: Axes, triangle: Floats, names: Sequence[str]) -> Polygon:
     """Lines at every 20% of each part. A side's numbers count towards the corner that it meets."""
     canvas.heighten(ax, HEIGHT)
-    outline = Polygon(TRIANGLE, fill=False, lw=0.8)
+    outline = Polygon(triangle, fill=False, lw=0.8)
     ax.add_patch(outline)
-    for part, corner in enumerate(TRIANGLE):
-        start, other = TRIANGLE[part - 1], TRIANGLE[part - 2]
+    for part, corner in enumerate(triangle):
+        start, other = triangle[part - 1], triangle[part - 2]
         outward = (corner + start) / 2 - other
         for share in (0.2, 0.4, 0.6, 0.8):
             ends = np.array([start, other]) * (1 - share) + corner * share
             ax.plot(*ends.T, color=canvas.DATA, lw=0.3, alpha=0.5)
             x, y = ends[0] + 0.045 * outward
             ax.text(x, y, f"{share:.0%}", ha="center", va="center", fontsize="xx-small")
-        x, y = corner + 0.08 * (corner - TRIANGLE.mean(axis=0))
+        x, y = corner + 0.08 * (corner - triangle.mean(axis=0))
         ax.text(x, y, canvas.brief(names[part], 24), ha="center", va="center", weight="bold")
     ax.set(xlim=(-0.08, 1.08), ylim=(-0.08, 0.95), aspect="equal")
     ax.set_axis_off()
@@ -108,10 +107,10 @@ def _draw_triangle(ax: Axes, names: Sequence[str]) -> Polygon:
 
 def _fill(ax: Axes, name: str, field: Field, points: Floats, outline: Polygon | None) -> None:
     """Tint where the field is at most 0, with any holes."""
-    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
-    room = MARGIN * np.where(high > low, high - low, 1.0)
-    low, high = (TRIANGLE.min(0), TRIANGLE.max(0)) if outline else (low - room, high + room)
-    x, y = np.meshgrid(*np.linspace(low, high, GRID).T)
+    extent = outline.get_xy() if outline else points
+    low, high = np.nanmin(extent, axis=0), np.nanmax(extent, axis=0)
+    room = 0.0 if outline else MARGIN * np.where(high > low, high - low, 1.0)
+    x, y = np.meshgrid(*np.linspace(low - room, high + room, GRID).T)
     heights = field(np.column_stack((x.ravel(), y.ravel()))).reshape(x.shape)
     if heights.min() < 0:
         tint = ax.contourf(x, y, heights, [heights.min(), 0], colors=canvas.SIGNAL, alpha=0.3)

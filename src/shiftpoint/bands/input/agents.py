@@ -13,6 +13,7 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.core.columns import Names, named
 from shiftpoint.core.errors import InputError, check_number
 from shiftpoint.core.native import as_frame, codes
+from shiftpoint.core.text import listing
 
 
 def agents_to_counts(
@@ -73,8 +74,11 @@ def agents_to_counts(
         for name in (birth, death)
     )
     labels = list(names or (f"X{state}" for state in range(len(stages) + 1)))
-    if len({*labels} - {"t", *groups}) != len(stages) + 1 or len(labels) != len(stages) + 1:
-        raise InputError(f"names must be {len(stages) + 1} new column names; got {names!r:.60}")
+    if len(labels) != len(stages) + 1 or len({*labels, "t", *groups}) <= len(labels + groups):
+        raise InputError(
+            f"the counts need {len(stages) + 1} names, and these, t and the columns of by must "
+            f"all differ; got {listing([*labels, *groups])}"
+        )
     _refuse_disorder(entries, stages)
     first = math.ceil(check_number("t_min", t_min))
     latest = np.nanmax(np.concatenate(([first], entries.ravel(), born, dead)))

@@ -34,6 +34,8 @@ class Ensemble:
         The column that named the variables, if one did.
     aligned
         False if each curve has times of its own, so that only the order of its points counts.
+    places
+        If an array had to be sorted by time, where each of its positions went.
     """
 
     values: Floats
@@ -44,6 +46,7 @@ class Ensemble:
     labels: Mapping[str, str] = field(default_factory=dict)
     variable_column: str | None = None
     aligned: bool = True
+    places: Ints | None = None
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -99,8 +102,12 @@ class Ensemble:
         try:
             if clock.are_labels:
                 first, last = (clock.values.tolist().index(str(end)) for end in ends)
+            elif clock.are_dates:
+                first, last = dates = as_times(ends).values
+                if dates.dtype == "datetime64[D]":  # a plain date includes its whole day
+                    places = clock.clock.astype(dates.dtype)
             else:
-                first, last = as_times(ends).values if clock.are_dates else map(float, ends)
+                first, last = map(float, ends)
             inside = (places >= first) & (places <= last)
         except (TypeError, ValueError):
             inside = np.zeros(len(clock), dtype=bool)

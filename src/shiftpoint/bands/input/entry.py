@@ -37,7 +37,7 @@ def as_ensemble(
     ----------
     curves
         An array or list of shape (curves, times) or (curves, times, variables); a long table; the
-        samples of a hubverse file; or a table with a time and a column for each curve.
+        samples of a hubverse file; or a table with a column or a row for each curve.
     times
         For an array the time of each position, and for a table the name of its time column.
     curve, value, variable
@@ -57,7 +57,7 @@ def as_ensemble(
     >>> as_ensemble(pl.DataFrame({"run": [1, 1, 2, 2], "day": [0, 1, 0, 1], "cases": [3, 5, 2, 7]}))
     2 curves of 2 times and 1 variable (cases)
     """
-    frame = None if isinstance(curves, Ensemble) else _as_table(curves)
+    frame = None if isinstance(curves, Ensemble) else indexed_frame(curves)
     if frame is not None:
         (found,) = _from_frame(frame, None, times, curve, value, variable).values()
     elif curve or value or variable:
@@ -94,12 +94,6 @@ def ensembles(
         raise InputError(f"ensembles takes a data frame; got {type(table).__name__}")
     found = _from_frame(frame, by, times, curve, value, variable)
     return {key: each.complete() for key, each in found.items()}
-
-
-def _as_table(data: Any) -> Frame | None:
-    """A frame whose columns are merely numbered is an array, unless its index holds the times."""
-    frame = indexed_frame(data)
-    return None if frame is None or all(map(str.isdecimal, frame.columns)) else frame
 
 
 def _from_frame(
@@ -142,7 +136,8 @@ def with_times(ensemble: Ensemble, times: Any) -> Ensemble:
     if stamps.are_labels or (np.diff(order) > 0).all():
         return replace(ensemble, times=stamps)
     values = ensemble.values.take(order, axis=1)
-    return replace(ensemble, values=values, times=stamps.take(order)).noting("sorted by time")
+    ensemble = replace(ensemble, values=values, times=stamps.take(order), places=order.argsort())
+    return ensemble.noting("sorted by time")
 
 
 def _labels(option: str, labels: Any, count: int, noun: str) -> tuple[str, ...]:

@@ -32,7 +32,8 @@ def observe(model: Ensemble, data: Any, times: Any = None) -> tuple[Ensemble, bo
     if as_column(data) is not None:
         times, data = time_index(data) if times is None else times, as_values(data)
     values, width = as_numbers(data, "the curve"), len(model.names)
-    lone = values.ndim == 1 or (values.ndim == 2 and (width > 1 or values.shape[1] == 1))
+    is_column = values.shape[1:] == (1,) and model.values.shape[1] > 1
+    lone = values.ndim == 1 or (values.ndim == 2 and (width > 1 or is_column))
     found = from_array(values[None] if lone else values)
     return _with_variables(model, found if times is None else with_times(found, times)), lone
 
@@ -60,6 +61,8 @@ def shared_places(model: Ensemble, curves: Ensemble) -> Ints:
     if model.times and curves.times:
         known = {key: place for place, key in enumerate(_keys(model.times))}
         places = np.array([known.get(key, length) for key in _keys(curves.times)])
+    elif model.places is not None:  # a bare array is in the order that the ensemble came in
+        places[:length] = model.places[: len(places)]
     if places.min() >= length:
         raise InputError(
             f"the observed curve ({span(curves.clock)}) has no time in common with the ensemble "
@@ -110,11 +113,12 @@ def _from_table(model: Ensemble, frame: Frame, time: Any) -> Ensemble:
 
 
 def _rows_of(frame: Frame, column: str, label: str) -> Frame:
-    """The rows with the label, which a spreadsheet may have robbed of its leading zeros."""
+    """The rows with the label, in any case, and even if a spreadsheet took its leading zeros."""
     import narwhals as nw
 
     cells = frame[column].cast(nw.String).fill_null("")
-    rows = frame.filter(cells.str.replace("^0+", "") == label.lstrip("0"))
+    bare = cells.str.to_lowercase().str.replace_all(r"^0+|\.$", "")
+    rows = frame.filter((bare == label.lower().lstrip("0").removesuffix(".")) | (cells == "").all())
     if not len(rows):
         raise InputError(
             f"the ensemble is for {column} {label!r}, and the observed rows are for "

@@ -12,6 +12,7 @@ from shiftpoint.core.columns import Names, content, find_roles, named, time_colu
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import codes
 from shiftpoint.core.text import count, listing
+from shiftpoint.core.times import as_date
 
 if TYPE_CHECKING:
     from shiftpoint.core.columns import Frame
@@ -26,6 +27,7 @@ _CURVE_NAME = re.compile(
     r"(?i)(curve|sim|simulation|run|sample|trajectory|traj|rep|replicate|replication|member|draw"
     r"|path|realization|realisation|iteration|iter|seed|id)[\W_]*(id|no|nr|num|number|index)?\W*"
 )
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _VARIABLE_NAME = re.compile(r"(?i)variable|compartment")
 
 
@@ -52,6 +54,11 @@ def find_layout(
     """The rows that hold curves, the part of each column, and notes. None is left to be found."""
     if not len(frame):
         raise InputError("the table is empty; give at least one row")
+    lower = {name: name.casefold().replace(" ", "_") for name in frame.columns}
+    if is_hub := "output_type" in lower.values():
+        frame = frame.rename(lower) if len({*lower.values()}) == len(lower) else frame
+    if time is None and value is None and (long := _lengthened(frame)) is not None:
+        frame, (time, value) = long, long.columns[-2:]
     ids, clock, axis, values, groups = (
         named(frame.columns, option) for option in (curve, time, variable, value, by)
     )
@@ -60,7 +67,7 @@ def find_layout(
         raise InputError(f"the column {twice[0]!r} is given two parts; choose one")
     free = [name for name in frame.columns if name not in given]
     notes: list[str] = []
-    if is_hub := "output_type" in frame.columns:
+    if is_hub:
         frame = _samples(frame, notes)
         ids = ids or [name for name in HUB_CURVE if name in free]
         clock = clock or [name for name in HUB_TIME if name in free and frame[name].count()][:1]
@@ -98,6 +105,26 @@ def find_time(frame: Frame, taken: list[str]) -> list[str]:
     """As for a series, but short or shuffled curves do not cast doubt on a name such as "t"."""
     by_name = [name for name in frame.columns if name not in taken and time_word(name)]
     return time_columns(frame, taken, has_value=True) or by_name[:1]
+
+
+def _lengthened(frame: Frame) -> Frame | None:
+    """The long form of a table with a row for each curve, under a header of dates or numbers."""
+    import narwhals as nw
+
+    heads = [name for name in frame.columns if as_date(name) or _NUMBER.fullmatch(name)]
+    labels = frame.drop(heads).columns if len(heads) < len(frame.columns) else []
+    # Beside a column of times, the numbers in the header are those of the curves.
+    clocks = [name for name in labels if content(frame[name]) != "text" and not is_curve_name(name)]
+    if len(heads) <= len(labels) or (clocks and find_time(frame.select(clocks), [])):
+        return None
+    if not all(content(frame[name]) == "numbers" for name in heads):
+        raise InputError("a table with times across its header needs numbers under each of them")
+    curve, time, value = (name + "'" * (name in labels) for name in ("curve", "time", "value"))
+    if not any(map(is_curve_name, labels)):
+        frame, labels = frame.with_row_index(curve), [curve, *labels]
+    wide = frame.with_columns(nw.col(heads).cast(nw.Float64))
+    long = wide.unpivot(heads, index=labels, variable_name=time, value_name=value)
+    return long if any(map(as_date, heads)) else long.with_columns(nw.col(time).cast(nw.Float64))
 
 
 def _samples(frame: Frame, notes: list[str]) -> Frame:

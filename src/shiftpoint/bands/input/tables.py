@@ -54,8 +54,11 @@ def from_table(frame: Frame, layout: Layout, *, choose_values: bool) -> Ensemble
     candidates = varied + layout.values * choose_values + layout.curve[:-1]
     traits = [name for name in candidates if _is_trait(frame, name, curves, firsts)]
     # A count that stays 0 is still a variable: the observed one may not.
-    values = [name for name in layout.values if name not in traits or (frame[name] == 0).all()]
-    values = values or layout.values
+    values = [
+        name
+        for name in layout.values
+        if name not in traits or not column_numbers(frame, name).any()
+    ] or layout.values
     ensemble = pivot(frame, replace(layout, values=values), curves)
     if len(frame) == len(firsts) and codes(frame, layout.time).any():
         raise InputError(
@@ -74,11 +77,12 @@ def from_table(frame: Frame, layout: Layout, *, choose_values: bool) -> Ensemble
     grouping = [name for name in pooled if 2 * heads[name].n_unique() <= len(heads)]
     fixed = [name for name in others if name not in varied and name not in HUB_TIME]
     subjects = [name for name in fixed if name in layout.by or content(frame[name]) != "numbers"]
+    labels = {name: _names(heads.head(1), [name])[0] for name in subjects}
     return replace(
         ensemble,
         ids=_names(heads, layout.curve),
         groups=_names(heads, grouping[:1]) if grouping else None,
-        labels={name: _names(heads.head(1), [name])[0] for name in subjects},
+        labels={name: label for name, label in labels.items() if label},
         notes=tuple(notes),
     )
 
@@ -169,7 +173,7 @@ def _refuse_repeats(frame: Frame, layout: Layout, points: Ints, kinds: Ints) -> 
     differing = [name for name in frame.columns if codes(rows, [name]).any()]
     if not differing:
         raise InputError(f"{where} has {len(rows)} identical rows; remove the repeated rows")
-    remedy = f"{_REMEDY}, or add it to --curve to pool them" if layout.curve else "keep one"
+    remedy = f"pool them by adding it to --curve, or {_REMEDY}" if layout.curve else "keep one"
     raise InputError(
         f"{where} is repeated in {len(rows):,} rows, which differ in {text.listing(differing)}; "
         f"if a column tells them apart, {remedy}"

@@ -40,7 +40,8 @@ class DensityRegion(Region):
     def density(self, points: Any) -> Floats:
         """The estimate at rows of points."""
         whiten = np.linalg.inv(np.linalg.cholesky(self.bandwidth)).T
-        (sample, copies), (places, which) = distinct(self.points), distinct(as_points(points))
+        given = np.atleast_2d(as_points(points, flat=len(whiten) == 1))
+        (sample, copies), (places, which) = distinct(self.points), distinct(given)
         if places.shape[1] != len(whiten):
             raise InputError(f"a point has {len(whiten)} coordinates; got {places.shape[1]}")
         sample, places = ((each - self.points[0]) @ whiten for each in (sample, places))

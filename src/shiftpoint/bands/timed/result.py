@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
     from shiftpoint.bands.timed.monitor import BandMonitor
 
+NARROW_GAP = 0.05
+"""Of a band's width. Chance leaves narrower gaps near the edges, which are no sign of modes."""
+
 MOST_PANELS = 6
 """As many variables as stay readable in one picture."""
 
@@ -89,23 +92,21 @@ class TimeBand(Band):
         if self._reach == math.inf:
             yield "  it holds everything, since too many curves stand alone where all others agree"
             return
-        clock = self.ensemble.clock
         for axis, name in enumerate(self.ensemble.names):
-            bars = self._bars(axis)
-            if not len(bars):
-                continue
-            times, pieces = np.unique(bars[:, 0].astype(np.int64), return_counts=True)
-            widest = int(np.bincount(bars[:, 0].astype(np.int64), bars[:, 2] - bars[:, 1]).argmax())
-            pairs = self.intervals[widest][axis]
-            ranges = (
-                " to ".join(text.number(end, beside=np.ptp(pairs) / 10) for end in pair)
-                for pair in pairs.clip(min=self._floor(axis))
-            )
-            split = int((pieces > 1).sum())
-            yield (
-                f"  {text.printable(name)}: widest {clock.phrase(widest)}, {text.listing(ranges)}"
-                + f"; divided at {split:,} of {text.count(len(times), 'time')}" * bool(split)
-            )
+            times = np.unique(self._bars(axis)[:, 0]).astype(int).tolist()
+            if outlines := {time: _outline(self.intervals[time][axis]) for time in times}:
+                widest = max(outlines, key=lambda time: np.ptp(outlines[time]))
+                pairs = outlines[widest].clip(min=self._floor(axis))
+                ranges = (
+                    " to ".join(text.number(end, beside=np.ptp(pairs) / 10) for end in pair)
+                    for pair in pairs
+                )
+                split = sum(len(each) > 1 for each in outlines.values())
+                yield (
+                    f"  {text.printable(name)}: widest {self.ensemble.clock.phrase(widest)}, "
+                    + text.listing(ranges)
+                    + f"; divided at {split:,} of {text.count(len(times), 'time')}" * bool(split)
+                )
 
     def table(self) -> Mapping[str, Sequence[Any]]:
         """A row for each interval of each variable at each time that is judged."""
@@ -188,17 +189,21 @@ class TimeBand(Band):
     def _draw(self, ax: Axes | None, title: str, check: Check | None) -> Axes:
         from shiftpoint.draw.bands import Variable, draw_band
 
-        model, exits = self.ensemble, check.exits if check else ()
-        leaving = dict.fromkeys(model.names.index(each.variable or "") for each in exits)
-        shown = sorted(list(leaving | dict.fromkeys(range(len(model.names))))[:MOST_PANELS])
+        model, seen = self.ensemble, None if check is None else check.observed.values
+        outside = np.zeros(model.values.shape[1:], dtype=bool)
+        if seen is not None:
+            outside = self._score(seen)[0] > self._reach
+        # If there are too many variables, those that leave first are shown.
+        leaving = np.where(outside.any(axis=0), outside.argmax(axis=0), len(outside))
+        shown = np.sort(np.argsort(leaving, kind="stable")[:MOST_PANELS]).tolist()
         panels = [
             Variable(
                 name=model.names[axis],
                 curves=model.values[..., axis],
                 bars=self._bars(axis),
                 floor=self._floor(axis),
-                observed=None if check is None else check.observed.values[0, :, axis],
-                exits=[each.index for each in exits if each.variable == model.names[axis]],
+                observed=None if seen is None else seen[0, :, axis],
+                exits=np.flatnonzero(outside[:, axis]).tolist(),
             )
             for axis in shown
         ]
@@ -208,3 +213,9 @@ class TimeBand(Band):
 
     def _findings(self) -> Mapping[str, Any]:
         return self._summary() | {"intervals": records(self.table())}
+
+
+def _outline(pairs: Floats) -> Floats:
+    """The intervals, joined across the gaps that are too narrow to speak of."""
+    wide = np.flatnonzero(pairs[1:, 0] - pairs[:-1, 1] > NARROW_GAP * np.ptp(pairs))
+    return np.column_stack((pairs[[0, *wide + 1], 0], pairs[[*wide, -1], 1]))
