@@ -45,7 +45,9 @@ MODELS = {
     "SIR": lambda n, rng: sir(n, rng=rng),
     "mixture": mixture,
     "dying out": lambda n, rng: sir(n, beta=0.3, gamma=0.15, initial=(999, 1, 0), rng=rng),
+    "mostly dying out": lambda n, rng: sir(n, beta=0.2, gamma=0.2, initial=(49, 1, 0), rng=rng),
     "sparse counts": sparse_counts,
+    "rare events": lambda n, rng: rng.poisson(0.05, (n, 100)),
     "heavy tails": heavy_tails,
     "10% missing": with_gaps,
 }

@@ -34,22 +34,26 @@ def filament(path, count):
 
 def band_scores(values, new):
     """The sorted scores of an ensemble, and the score of a new curve in each cell."""
-    scores, cells = np.zeros(len(values)), np.full(new.shape, np.nan)
-
-    def ratio(span, scale):
-        return 0.0 if not span else span / scale if scale else math.inf
-
-    for time, axis in np.ndindex(new.shape):
+    scores, cells = np.full(len(values), -1.0), np.full(new.shape, np.nan)
+    for cell, (time, axis) in enumerate(np.ndindex(new.shape)):
         gaps = np.diff(np.sort(values[..., axis], axis=0), axis=0)
-        resolution = min(gaps[gaps > 0], default=0.0)
+        resolution, key = min(gaps[gaps > 0], default=0.0), cell * (5**0.5 - 1) / 2 % 1
         rows = np.flatnonzero(~np.isnan(values[:, time, axis]))
         known, crowd = values[rows, time, axis], min(math.ceil(len(rows) ** 0.5), len(rows) - 1)
         if len(rows) < 2:
             continue
         spans = np.sort(np.abs(known - known[:, None]))[:, crowd]
-        for place, row in enumerate(rows):
-            scale = resolution + np.delete(spans, place).mean()
-            scores[row] = max(scores[row], ratio(spans[place], scale))
-        span = np.sort(np.abs(known - new[time, axis]))[crowd - 1]
-        cells[time, axis] = ratio(span, resolution + spans.mean())
+        sparse = np.mean(spans == 0) > 0.5
+        for place, value in enumerate([*known, new[time, axis]]):
+            others = np.arange(len(known)) != place
+            span = np.sort(np.abs(known[others] - value))[crowd - 1]
+            mean = (spans * others).mean() if sparse else spans[others].mean()
+            with np.errstate(divide="ignore", invalid="ignore"):
+                score = span / ((resolution + mean) * (1 + 1e-7 * key * sparse))
+            if span == 0:
+                score = -((known[others] == value).sum() + key) / (len(known) + 1)
+            if place < len(known):
+                scores[rows[place]] = max(scores[rows[place]], score)
+            else:
+                cells[time, axis] = score
     return np.sort(scores), cells

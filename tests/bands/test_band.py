@@ -25,7 +25,7 @@ def test_an_example_worked_by_hand():
     assert_allclose(fitted.intervals[1][0], np.array([[-6, 50], [71, 127]]) / 11)
     assert_allclose([fitted.lower[1], fitted.upper[1]], [-6 / 11, 127 / 11])
     check = fitted.check([0, 2, 9])
-    assert_allclose(check.scores, [0, 3 / 7, 45 / 26])
+    assert_allclose(check.scores, [-0.9, 3 / 7, 45 / 26])
     assert (check.first_exit, check[0].side, check.pvalue) == (2, "in a gap", 0.1)
     assert check[0].distance == pytest.approx(9 - 3 - 12 / 11 * 26 / 9)
     assert "p ≤ 0.1" in str(check)
@@ -60,6 +60,21 @@ def test_whole_fresh_curves_are_inside_as_often_as_stated(model, n, repeats):
     shares, errors = coverage(band, MODELS[model], n, repeats, fresh=20_000 // repeats // 2)
     assert errors.max() < 0.01
     assert_allclose(shares, LEVELS, atol=0.03)
+
+
+@pytest.mark.parametrize(("model", "n"), [("rare events", 100), ("mostly dying out", 1000)])
+def test_tied_scores_do_not_move_the_coverage(model, n):
+    shares, errors = coverage(band, MODELS[model], n, 20_000 // n, fresh=200)
+    assert errors.max() < 0.01
+    assert_allclose(shares, LEVELS, atol=0.03)
+
+
+def test_a_band_of_single_values_holds_the_commonest():
+    fitted = band([[0]] * 70 + [[1]] * 18 + [[2]] * 12, level=0.8)
+    assert fitted.intervals[0][0].tolist() == [[0, 0], [1, 1]]
+    assert fitted.contains([[0], [1], [2]]).tolist() == [True, True, False]
+    (alarm,) = fitted.monitor().update_many([2])
+    assert (alarm.side, alarm.before, alarm.pvalue) == ("above", 1, 13 / 101)
 
 
 def test_modes_stay_apart():

@@ -46,7 +46,7 @@ class Exit:
     distance
         To the nearest edge, in the units of the data or of the simplex, where it is known.
     ratio
-        The score at this time over the band's limit, if the band is calibrated.
+        The score at this time over the band's limit, if that is known and positive.
     """
 
     index: int
@@ -183,7 +183,7 @@ class Check(Result):
     @property
     def pvalues(self) -> Floats | None:
         """At each time, the p-value of the curve so far. Looking at them all costs nothing."""
-        worst = np.fmax.accumulate(np.fmax(self.scores, 0))
+        worst = np.fmax.accumulate(np.fmax(self.scores, -np.inf))
         return None if self.band.scores is None else conformal.pvalues(self.band.scores, worst)
 
     @property

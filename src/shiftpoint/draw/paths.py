@@ -36,7 +36,7 @@ def draw_paths(
     band: tuple[str, Field] | None,
     observed: tuple[Floats, int | None] | None,
 ) -> Axes:
-    """Draw rows of points in the plane: whose axes have the `names`; or the corners of a `triangle`.
+    """Draw rows of points. The `names` are those of the axes, or of a `triangle`'s corners.
 
     `band` is a name and a field that is at most 0 inside. `observed` is a path and its first exit.
     """

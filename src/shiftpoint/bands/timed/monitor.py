@@ -10,7 +10,7 @@ import numpy as np
 
 from shiftpoint.bands import conformal
 from shiftpoint.bands.result import Side
-from shiftpoint.bands.timed.cells import Cells
+from shiftpoint.bands.timed.cells import LEAST_SCORE, Cells
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 SEEN, MISSING, WORST = range(3)
 """The places in the array `progress`."""
+
+START = (0.0, 0.0, LEAST_SCORE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +57,7 @@ class _Engine:
             "crowds": cells.crowds.astype(np.float64),
             "scales": cells.scales,
             "scores": scores,
-            "progress": np.zeros(3),
+            "progress": np.array(START),
         }
 
     @property
@@ -94,7 +96,7 @@ class _Engine:
             and cells.ordered.shape[1:] == self.scores.shape
             and ((cells.crowds >= 0) & (cells.crowds <= cells.counts)).all()
             and progress.shape == (3,)
-            and (progress >= 0).all()
+            and (progress >= START).all()
             and progress[SEEN] * len(self.names) <= count
         )
 
@@ -151,7 +153,7 @@ class BandMonitor(Detector):
         header, arrays = self._state()
         if unknown := changes.keys() - {"level"}:
             raise InputError(f"a band's monitor can change its level, but not {min(unknown)}")
-        return self._from_state(header | changes, arrays | {"progress": np.zeros(3)})
+        return self._from_state(header | changes, arrays | {"progress": np.array(START)})
 
     def _start(self, cells: Cells, scores: Floats, level: float, variables: list[str]) -> None:
         conformal.check_enough(level := conformal.check_level(level), len(scores))

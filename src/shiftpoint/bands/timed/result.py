@@ -169,7 +169,7 @@ class TimeBand(Band):
                 value=value,
                 side=side,
                 distance=abs(value - edge),
-                ratio=float(worst[time] / self.limit) if self.limit else None,
+                ratio=float(worst[time] / self.limit) if self.limit and self.limit > 0 else None,
             )
             exits.append(leaving)
         if unseen := int((np.isnan(scores) & (self.cells.crowds > 0).reshape(scores.shape)).sum()):
