@@ -59,6 +59,14 @@ def test_a_column_or_a_row_for_each_curve():
         assert_array_equal(as_ensemble(table).values[..., 0], infective)
 
 
+def test_each_group_of_columns_is_checked_against_its_own_observed_rows():
+    sites = pl.DataFrame({"site": ["A", "A", "B", "B"], "day": [0, 1] * 2})
+    table = sites.with_columns(**{f"sim{k}": pl.Series([k, k + 1, 99 + k, 99]) for k in range(12)})
+    seen = sites.with_columns(cases=5)
+    found = bands.ensembles(table, by="site")
+    assert [band(found[site]).contains(seen) for site in "AB"] == [True, False]
+
+
 def test_absent_rows_are_missing_and_empty_curves_are_left_out():
     assert np.isnan(as_ensemble(LONG[1:]).values).sum() == 3
     ensemble = as_ensemble([[1, 2], [None, None], [3]], groups=["a", "b", "c"])

@@ -98,6 +98,8 @@ def _draw_variable(
     boxes = np.dstack((edges[rows + np.array([0, 1, 1, 0])], heights))
     fill: dict[str, Any] = {"facecolor": canvas.SIGNAL, "alpha": 0.3, "antialiased": False}
     ax.add_collection(PolyCollection(list(boxes), lw=0, label=band_name, **fill))
+    if (flat := heights[:, 0] == heights[:, 2]).any():  # a single value has no area to fill
+        ax.add_collection(LineCollection(list(boxes[flat, :2]), color=canvas.SIGNAL, lw=3))
     curves = variable.curves[some_curves(len(variable.curves))]
     lines = [np.column_stack((x, curve))[~np.isnan(curve)] for curve in curves]
     ax.add_collection(LineCollection(lines, color=canvas.DATA, lw=0.4, alpha=0.3, label="ensemble"))

@@ -39,14 +39,15 @@ def parts(frame: Frame, by: list[str]) -> Iterator[tuple[Hashable, Frame]]:
 
 def from_table(frame: Frame, layout: Layout, *, choose_values: bool) -> Ensemble:
     """One ensemble. With `choose_values`, a number that is fixed for each curve is no variable."""
-    if not layout.curve:
-        wide = pivot(frame, layout, np.zeros(len(frame), dtype=np.int64))
-        return Ensemble(wide.values.T.copy(), wide.times, ids=wide.variables)
     used = layout.curve + layout.time + layout.variable + layout.values
     others = [
         name for name in frame.columns if name not in used and content(frame[name]) != "other"
     ]
     varied = [name for name in others if frame[name].n_unique() > 1]
+    labels = _labels(frame, layout, [name for name in others if name not in varied])
+    if not layout.curve:
+        wide = pivot(frame, layout, np.zeros(len(frame), dtype=np.int64))
+        return Ensemble(wide.values.T.copy(), wide.times, ids=wide.variables, labels=labels)
     if layout.is_hub:
         _refuse_tasks(frame, [name for name in varied if name not in HUB_TIME + HUB_CURVE])
     curves = codes(frame, layout.curve)
@@ -75,14 +76,11 @@ def from_table(frame: Frame, layout: Layout, *, choose_values: bool) -> Ensemble
             "--by (by= of ensembles) keeps them apart"
         )
     grouping = [name for name in pooled if 2 * heads[name].n_unique() <= len(heads)]
-    fixed = [name for name in others if name not in varied and name not in HUB_TIME]
-    subjects = [name for name in fixed if name in layout.by or content(frame[name]) != "numbers"]
-    labels = {name: _names(heads.head(1), [name])[0] for name in subjects}
     return replace(
         ensemble,
         ids=_names(heads, layout.curve),
         groups=_names(heads, grouping[:1]) if grouping else None,
-        labels={name: label for name, label in labels.items() if label},
+        labels=labels,
         notes=tuple(notes),
     )
 
@@ -110,6 +108,13 @@ def column_numbers(frame: Frame, name: str) -> Floats:
     if cells.dtype.kind == "O":
         cells = [None if is_missing(cell) else cell for cell in cells]
     return as_numbers(cells, f"the column {name!r}")
+
+
+def _labels(frame: Frame, layout: Layout, fixed: list[str]) -> dict[str, str]:
+    """What all the rows are about, from the columns that have one value."""
+    subjects = [name for name in fixed if name in layout.by or content(frame[name]) != "numbers"]
+    labels = {name: _names(frame.head(1), [name])[0] for name in subjects}
+    return {name: label for name, label in labels.items() if label and name not in HUB_TIME}
 
 
 def _moments(frame: Frame, layout: Layout, curves: Ints) -> tuple[Times | None, Ints]:
