@@ -1,3 +1,4 @@
+from . import bands as bands
 from . import bayes as bayes
 from . import events as events
 from . import io as io
@@ -8,6 +9,7 @@ from . import online as online
 from . import panel as panel
 from . import report as report
 from . import simulate as simulate
+from .bands import band as band
 from .core.change import Change as Change
 from .core.change import Effect as Effect
 from .core.change import Segment as Segment

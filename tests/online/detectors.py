@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shiftpoint import bayes, models, online
+from shiftpoint import band, bayes, models, online
 from shiftpoint.online.statistics.registry import STATISTICS
 from shiftpoint.online.storage import FORMAT_VERSION
 
@@ -35,6 +35,10 @@ def stream(kind, n=1500, seed=0):
 
 def model(name, **options):
     return lambda: online.ChangePointModel(name, **options), STATISTICS[name].data
+
+
+def band_monitor():
+    return band(np.random.default_rng(1).normal(size=(9, 1500, 3)).round(1)).monitor()
 
 
 NORMAL = {"baseline": 0, "sigma": 1.2}
@@ -65,6 +69,7 @@ DETECTORS = {
     "bocpd-lags": (lambda: bayes.Bocpd(AUTOREGRESSION, max_hypotheses=32), "any"),
     "bocpd-rows": (lambda: bayes.Bocpd(WISHART, max_hypotheses=32), "rows"),
     "bocpd-process": (lambda: bayes.Bocpd("argp"), "any"),
+    "band": (band_monitor, "rows"),
     "streams": (online.Streams, "any"),
 }
 

@@ -85,7 +85,7 @@ def test_memory_is_bounded(name):
     make, kind = DETECTORS[name]
     detector, sizes = make(), set()
     for seed in range(4):
-        detector.update_many(stream(kind, 5000, seed))
+        detector.update_many(stream(kind, getattr(detector, "horizon", 20_000) // 4, seed))
         sizes.add(sum(map(len, snapshot(detector)[1].values())))
     assert len(sizes) == 1
 

@@ -57,7 +57,7 @@ def read_series(source: Source, reading: Reading, output: Output) -> Split | Fol
     if not (path := Path(source.file).expanduser()).is_dir():
         return _read(source, reading, output, cut, value)
     check_output(output, path)
-    wanted = tuple(map(_condition, source.select or ()))
+    wanted = tuple(map(condition, source.select or ()))
     options: Any = asdict(reading)
     return Folder(path.resolve(), cut, _roles(source, value), options, wanted)
 
@@ -83,7 +83,7 @@ def _read(
 ) -> Split:
     check_output(output, Path("/dev/stdin" if source.file == "-" else source.file).expanduser())
     roles = _roles(source, value)
-    wanted = [_condition(each) for each in source.select or ()]
+    wanted = [condition(each) for each in source.select or ()]
     table = read_table(source.file, **roles, **asdict(reading))
     notes = list(table.notes)
     try:
@@ -100,7 +100,7 @@ def _roles(source: Source, value: list[str] | None) -> dict[str, Any]:
     return {"time": column_names(source.time), "by": column_names(source.by), "value": value}
 
 
-def _condition(text: str) -> tuple[str, str]:
+def condition(text: str) -> tuple[str, str]:
     column, equals, value = text.partition("=")
     if not equals:
         raise InputError(f"--select needs COLUMN=VALUE, such as store=North; got {text!r}")

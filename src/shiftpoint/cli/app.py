@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from shiftpoint.cli.band import band
 from shiftpoint.cli.compare import compare
 from shiftpoint.cli.detect import detect
 from shiftpoint.cli.events import events
@@ -16,7 +17,7 @@ from shiftpoint.cli.watch import watch
 from shiftpoint.cli.waves import waves
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
-for command in (detect, waves, events, compare, watch, tune, simulate):
+for command in (detect, waves, events, compare, watch, tune, band, simulate):
     app.command()(expand(command))
 
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import shiftpoint
+from shiftpoint.cli.epidemic import Epidemic
 from shiftpoint.cli.options import Destination, option
 from shiftpoint.core.errors import InputError
 
@@ -65,6 +66,7 @@ KINDS: dict[str, Callable[[int, int], Columns]] = {
     "waves": _waves,
     "poisson": _poisson,
     "hawkes": _hawkes,
+    "sir": Epidemic().columns,
 }
 
 
@@ -77,11 +79,14 @@ def simulate(
         option("|".join(DataFormat), "By default csv, or what the name of --output implies."),
     ] = None,
     output: Destination = None,
+    *,
+    epidemic: Epidemic,
 ) -> None:
     """Write example data.
 
     steps: daily sales whose level changes three times. waves: daily cases in four regions.
     poisson, hawkes: independent or clustered incidents whose rate triples halfway.
+    sir: an ensemble of epidemics.
     """
     from shiftpoint.cli.results import deliver
     from shiftpoint.io.writing import check_target, csv_text
@@ -90,7 +95,9 @@ def simulate(
         raise InputError(f"there is no kind {kind!r}; choose from {', '.join(KINDS)}")
     if output:
         check_target(output)
-    columns = KINDS[kind](n, seed)
+    if kind != "sir" and epidemic != Epidemic():
+        raise InputError("--curves, --beta, --gamma and --initial are for the kind sir")
+    columns = (epidemic.columns if kind == "sir" else KINDS[kind])(n, seed)
     if (format or (output and output.suffix.lower()[1:])) == DataFormat.JSONL:
         rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
         deliver("".join(f"{json.dumps(row)}\n" for row in rows), output)

@@ -144,7 +144,7 @@ def find_roles(frame: Frame, *, time: Names = None, by: Names = None, value: Nam
         raise InputError(f"the column {twice[0]!r} can be only one of time, group and value")
     if time is None:
         clock = time_columns(frame, groups + values, has_value=bool(values))
-    times = _times(frame, clock)
+    times = column_times(frame, clock)
     taken = {*clock, *groups, *values}
     free = {name: content(frame[name]) for name in frame.columns if name not in taken}
     if value is None:
@@ -207,7 +207,7 @@ def _stem(name: str) -> str:
     return _NAME_TAIL.sub("", _folded(name))
 
 
-def _times(frame: Frame, names: list[str]) -> Times | None:
+def column_times(frame: Frame, names: list[str]) -> Times | None:
     if len(names) > 3:
         raise InputError(f"the time is one column, or year, month and day; got {listing(names)}")
     if len(names) > 1:

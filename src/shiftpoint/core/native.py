@@ -82,6 +82,22 @@ def time_index(data: Any) -> Any | None:
     return None if index.dtype.kind in "iuf" and index.name is None else index
 
 
+def indexed_frame(data: Any) -> nw.DataFrame[Any] | None:
+    """A frame in which a pandas index of times or labels has become the first columns."""
+    frame = as_frame(data)
+    if frame is None:
+        return None
+    native = frame.to_native()
+    if time_index(native) is None and getattr(getattr(native, "index", None), "nlevels", 1) == 1:
+        return frame
+    names = [
+        str(name or ("timestamp" if level == 0 else f"level {level}"))
+        for level, name in enumerate(native.index.names)
+    ]
+    fresh = [level for level, name in enumerate(names) if name not in frame.columns]
+    return as_frame(native.rename_axis(names).reset_index(fresh))
+
+
 def is_missing(cell: object) -> bool:
     """Whether a Python object stands for no value: None, NaN, NaT, masked or `pandas.NA`."""
     if cell is None or cell is np.ma.masked or type(cell).__name__ == "NAType":

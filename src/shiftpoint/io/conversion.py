@@ -25,6 +25,9 @@ from shiftpoint.io.options import ReadOptions
 SLIP_SHARE = 0.25
 """A spelling this much rarer than a label that it resembles is a slip, not another series."""
 
+HUB_LABELS = ("location", "age_group")
+"""In a hubverse file these are codes, such as 06 beside US."""
+
 _MARK_NAMES = {".": "decimal point", ",": "decimal comma"}
 
 
@@ -43,6 +46,10 @@ class Conversion:
         asked = self.options.get("time"), self.options.get("by"), self.options.get("value")
         time, by, value = (named(frame.columns, names) for names in asked)
         are_events = self.options.get("value") is not None and not value
+        if {"output_type", "observation"} & {*frame.columns}:
+            by += [
+                name for name in HUB_LABELS if name in frame.columns and name not in time + value
+            ]
         columns: dict[str, pl.Series] = {}
         for cells in frame:
             name = cells.name
@@ -61,6 +68,8 @@ class Conversion:
             else:
                 self.notes.append(f"left out {name}, which is not needed: {fault}")
         frame = pl.DataFrame(columns | self._numbers())
+        if {"output_type", "output_type_id"} <= {*frame.columns}:
+            return frame  # rows for targets such as the peak have no time
         if self.options.get("time") is None:
             typed = nw.from_native(frame)
             time = (

@@ -26,6 +26,7 @@ KINDS = {
     **dict.fromkeys(("Monitor", "ChangePointModel", "Streams", "Focus"), "shiftpoint.online"),
     **dict.fromkeys(("Cusum", "Ewma", "ShiryaevRoberts", "Shiryaev"), "shiftpoint.online"),
     "Bocpd": "shiftpoint.bayes",
+    "BandMonitor": "shiftpoint.bands",
 }
 """The package of each class that can be saved. A file can name no other."""
 

@@ -21,7 +21,7 @@ from shiftpoint.core.columns import (
     overlooked_group,
 )
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.native import as_cells, as_frame, codes, is_missing, time_index
+from shiftpoint.core.native import as_cells, as_frame, codes, indexed_frame, is_missing
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.core.times import Times
 
@@ -72,7 +72,7 @@ class Split:
 
 def split(data: Any, *, time: Any, by: Names, value: Names, joint: bool) -> Split:
     """Cut `data` into series. The options are those of `detect_many`."""
-    frame = None if isinstance(data, Mapping) else _with_index(data)
+    frame = None if isinstance(data, Mapping) else indexed_frame(data)
     if frame is not None:
         return _split_table(frame, time, by, value, joint)
     if by is not None or value is not None or joint:
@@ -118,22 +118,6 @@ def _is_even(times: Times | None) -> bool:
     ordered = times.take(np.argsort(times.values))
     steps, sizes = np.unique(calendar(ordered, len(times)).positions, return_counts=True)
     return bool(len(steps) > 2 and np.bincount(sizes).max() > EVEN_SHARE * (steps[-1] + 1))
-
-
-def _with_index(data: Any) -> Frame | None:
-    """A frame in which a pandas index of times or labels has become the first columns."""
-    frame = as_frame(data)
-    if frame is None:
-        return None
-    native = frame.to_native()
-    if time_index(native) is None and getattr(getattr(native, "index", None), "nlevels", 1) == 1:
-        return frame
-    names = [
-        str(name or ("timestamp" if level == 0 else f"level {level}"))
-        for level, name in enumerate(native.index.names)
-    ]
-    fresh = [level for level, name in enumerate(names) if name not in frame.columns]
-    return as_frame(native.rename_axis(names).reset_index(fresh))
 
 
 def _split_table(frame: Frame, time: Names, by: Names, value: Names, joint: bool) -> Split:
