@@ -9,6 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
 from PIL import Image
 
 from shiftpoint.draw import canvas
@@ -23,6 +24,9 @@ DOTS_PER_INCH = 200
 
 PAGE_DOTS_PER_INCH, PAGE_COLOURS = 120, 64
 """Still easy to read, at about 15 kB a plot."""
+
+PLAIN_PLACE = 0.11, 0.2, 0.85, 0.64
+"""Left, bottom, width and height. It leaves room for the title, captions, labels and legend."""
 
 
 def draw_stack(ax: Axes | None, plots: Sequence[tuple[str, Plot]], title: str) -> Axes:
@@ -58,10 +62,25 @@ def picture(plot: Plot, kind: str) -> bytes:
 def thumbnail(plot: Plot) -> tuple[bytes, int, int]:
     """The same as a small PNG for a page that holds hundreds, with its width and height."""
     with _drawn(plot, PAGE_DOTS_PER_INCH) as figure:
+        if _is_plain(figure):
+            figure.set_layout_engine("none")  # fitting the margins takes as long as all the rest
+            figure.axes[0].set_position(PLAIN_PLACE)
         pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     image, buffer = Image.frombytes("RGBA", size, pixels).convert("RGB"), io.BytesIO()
     image.quantize(PAGE_COLOURS, Image.Quantize.FASTOCTREE).save(buffer, "png")
     return buffer.getvalue(), image.width, image.height
+
+
+def _is_plain(figure: Figure) -> bool:
+    """Whether it is one plot of the usual size, with numbers up its side and no long title."""
+    ax, *others = figure.axes
+    return (
+        not (others or ax.child_axes)
+        and figure.get_figheight() == canvas.FIGURE_SIZE[1]
+        and isinstance(ax.yaxis.get_major_formatter(), ScalarFormatter)
+        and ax.get_aspect() == "auto"
+        and "\n" not in ax.get_title("left")
+    )
 
 
 @contextmanager

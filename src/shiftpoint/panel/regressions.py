@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Verdict = Literal["regression", "improvement", "recovered", "unclear", "small", "old", "other"]
 
-TOLD: tuple[Verdict, ...] = ("regression", "unclear", "recovered", "improvement")
+TOLD: tuple[Verdict, ...] = ("regression", "improvement", "recovered", "unclear")
 """The verdicts that a reader of a build wants to hear of, in that order."""
 
 MOST_SUSPECTS = 8
@@ -62,7 +62,7 @@ class Gate(Result):
     untested
         The names of the series that are too short to tell.
     panel
-        The results, with those of the regressions as they are on their own.
+        The results, with those of the clear findings as they are on their own.
     """
 
     findings: tuple[Finding, ...]
@@ -95,7 +95,7 @@ class Gate(Result):
             if names:
                 yield f"{len(names):,} series not judged, {reason}: {text.listing(names)}"
         if others := len(self.findings) - len(self.told):
-            yield f"{text.count(others, 'other change')} not counted: old, small or not watched"
+            yield f"{text.count(others, 'other change')}: old, small, doubtful or not watched"
 
     def lines(self) -> Iterator[str]:
         verdict, *rest = self.summary()
@@ -183,8 +183,9 @@ def gate(
             for number, change in enumerate(result)
         ]
     adjust = bool(panel.settings.get("adjust", True))
-    findings = _tested(findings, alone, len(watched) if adjust else 1)
-    restored = {each.key: alone[each.key] for each in findings if each.verdict == "regression"}
+    for claim in ("regression", "improvement", "recovered"):
+        findings = _tested(findings, claim, alone, len(watched) if adjust else 1)
+    restored = {each.key: alone[each.key] for each in findings if each.verdict in TOLD[:-1]}
     withheld = {key: result for key, result in panel.withheld.items() if key not in restored}
     options = {"adjust": adjust, "fail_on": fail_on, "min_effect": min_effect, "since": since}
     return Gate(
@@ -260,15 +261,17 @@ def _finding(
     )
 
 
-def _tested(findings: list[Finding], results: Mapping[Hashable, Any], tests: int) -> list[Finding]:
-    """Keep the regressions that are clear among so many `tests`, and whose size is clearly not 0.
+def _tested(
+    findings: list[Finding], claim: Verdict, results: Mapping[Hashable, Any], tests: int
+) -> list[Finding]:
+    """Uphold a claim where it is clear among so many `tests`, and its size is clearly not 0.
 
     Only their p-values are adjusted, so that old changes ease nothing.
     """
     rows = [
         row
         for row, each in enumerate(findings)
-        if each.verdict == "regression" and each.change.pvalue is not None
+        if each.verdict == claim and each.change.pvalue is not None
     ]
     if not rows:
         return findings
@@ -284,6 +287,6 @@ def _tested(findings: list[Finding], results: Mapping[Hashable, Any], tests: int
         change = findings[row].change
         low, high = change.difference_interval or (1, 1)
         clear = pvalue <= alpha and (change.bends or not low < 0 < high)
-        verdict: Verdict = "regression" if clear else "unclear"
+        verdict: Verdict = claim if clear else "unclear" if claim == "regression" else "other"
         judged[row] = replace(findings[row], verdict=verdict, adjusted_pvalue=pvalue)
     return judged

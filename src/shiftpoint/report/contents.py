@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from shiftpoint.core import text
+from shiftpoint.core.changes import Changes
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result
+from shiftpoint.events.epidemic.result import Waves
 from shiftpoint.panel.regressions import Gate
 from shiftpoint.panel.result import Panel, count_found
 
@@ -36,7 +38,9 @@ class Entry:
 
     @property
     def findings(self) -> list[str]:
-        """The lines that each tell one finding, without those on how sure it is."""
+        """The line of each change or wave, without those on how sure it is."""
+        if not isinstance(self.result, Changes | Waves):
+            return []
         return [line.strip() for line in self.lines[1:] if not line.startswith("   ")][: self.found]
 
 

@@ -63,5 +63,5 @@ def _table(told: Contents) -> Iterator[Sequence[str]]:
     yield "Series", "Finding", "p-value"
     for entry in told.entries:
         chance = "" if entry.pvalue is None else text.pvalue(entry.pvalue)
-        for finding in (entry.findings or entry.lines[:1]) if entry.is_notable else ():
-            yield entry.name, finding, chance
+        for finding in (entry.findings or entry.lines) if entry.is_notable else ():
+            yield entry.name, finding.strip(), chance

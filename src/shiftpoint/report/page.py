@@ -20,13 +20,16 @@ from shiftpoint.report.contents import Entry, contents
 MOST_PLOTS = 300
 """Every country of the world has its plot, in a file that mail still carries."""
 
+FEWEST_PLOTS = 50
+"""Among more series, only so many are drawn unless more have findings."""
+
 MOST_ROWS = 20_000
 """Of the overview. A browser sorts so many within a second."""
 
 ROWS_AT_ONCE = 200
 """The overview shows so many, and more on request."""
 
-MOST_SENTENCES, MOST_LINES = 8, 200
+MOST_SENTENCES, MOST_LINES = 5, 200
 """Of the findings that open the page, and of one series."""
 
 
@@ -89,7 +92,9 @@ def _pictures(entries: list[Entry]) -> dict[int, tuple[str, int, int]]:
     """By the entry's number: its PNG as base 64, with the width and height."""
     drawable = [row for row, entry in enumerate(entries) if isinstance(entry.result, Result)]
     pictures = {}
-    for row in (chosen := drawable[:MOST_PLOTS]):
+    notable = sum(entries[row].is_notable for row in drawable)
+    wanted = len(drawable) if len(drawable) <= MOST_PLOTS else max(notable, FEWEST_PLOTS)
+    for row in (chosen := drawable[: min(wanted, MOST_PLOTS)]):
         content, width, height = thumbnail(entries[row].result.plot)
         pictures[row] = base64.b64encode(content).decode(), width, height
         checkpoint(len(pictures) / len(chosen))
