@@ -98,10 +98,8 @@ def pages(regions=None):
             page.goto(Path("page.html").resolve().as_uri())
             opened = time.perf_counter()
             page.get_by_role("button", name="Series").click()
-            size = Path("page.html").stat().st_size / 1e6
-            print(
-                f"  {size:.1f} MB; opens in {opened - start:.1f} s, sorts in {time.perf_counter() - opened:.1f} s"
-            )
+            sorting, size = time.perf_counter() - opened, Path("page.html").stat().st_size / 1e6
+            print(f"  {size:.1f} MB; opens in {opened - start:.1f} s, sorts in {sorting:.1f} s")
 
 
 if __name__ == "__main__":
