@@ -1,6 +1,11 @@
 from .binary import binary_segmentation as binary_segmentation
 from .default.detection import detect as detect
 from .default.result import Detection as Detection
+from .energy.agglomerative import e_agglomerative as e_agglomerative
+from .energy.divisive import e_divisive as e_divisive
+from .energy.result import Agglomeration as Agglomeration
+from .energy.result import Division as Division
+from .energy.result import EnergySplit as EnergySplit
 from .path import PathStep as PathStep
 from .path import PenaltyPath as PenaltyPath
 from .path import penalty_path as penalty_path
