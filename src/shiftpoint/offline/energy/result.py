@@ -141,7 +141,7 @@ class Agglomeration(EnergyChanges):
     def lines(self) -> Iterator[str]:
         yield from super().lines()
         if self.wrapped:
-            yield "  the last segment is like the first"
+            yield "  the first and the last segment were merged as one"
 
     def _verdict(self) -> str:
         return f"{super()._verdict()} (exploratory, not tested)"

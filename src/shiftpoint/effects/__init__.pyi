@@ -1,0 +1,11 @@
+from .causal.answers import CausalEffect as CausalEffect
+from .causal.answers import Comparison as Comparison
+from .causal.answers import Distribution as Distribution
+from .causal.model import CausalModel as CausalModel
+from .interrupted.analysis import impact as impact
+from .interrupted.analysis import interrupted_series as interrupted_series
+from .interrupted.fitting import TrendFit as TrendFit
+from .interrupted.result import Impact as Impact
+from .interrupted.result import Placebo as Placebo
+from .single.analysis import single_change as single_change
+from .single.result import SingleChange as SingleChange

@@ -1,0 +1,1 @@
+"""Interrupted time series: what happened at a time that was named in advance."""

@@ -1,0 +1,145 @@
+"""A series with the exposure of each value, such as its trials or its person-time."""
+
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+
+from shiftpoint.core import text
+from shiftpoint.core.arrays import Bools, Floats, Ints
+from shiftpoint.core.columns import named, series_columns
+from shiftpoint.core.errors import InputError, check_positive
+from shiftpoint.core.gaps import close_gaps
+from shiftpoint.core.native import as_frame, time_index
+from shiftpoint.core.robust import median
+from shiftpoint.core.series import Series, as_series, as_values
+
+FEWEST_FOR_OUTLIERS = 10
+"""Fewer values do not show what is usual."""
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """The usable `rows` of a series of one column. `exposed` tells if exposures were given."""
+
+    series: Series
+    rows: Ints
+    values: Floats
+    exposures: Floats
+    exposed: bool
+    notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def rates(self) -> Floats:
+        return self.values / self.exposures
+
+    @property
+    def could_be_counts(self) -> bool:
+        """Whether no value is negative, and they are whole or have an exposure."""
+        whole = self.exposed or bool((self.values == np.rint(self.values)).all())
+        return whole and bool(self.values.min() >= 0) and not self.series.origin[0]
+
+    def keep(self, chosen: Bools, *notes: str) -> Self:
+        return replace(
+            self,
+            rows=self.rows[chosen],
+            values=self.values[chosen],
+            exposures=self.exposures[chosen],
+            notes=(*self.notes, *notes),
+        )
+
+    def refuse(self, wrong: Bools, fault: str, remedy: str) -> None:
+        """Raise for the first wrong row. `fault` may name its {value} and {exposure}."""
+        if wrong.any():
+            first = int(wrong.argmax())
+            value, exposure = self.values[first] + self.series.origin[0], self.exposures[first]
+            what = fault.format(value=f"{value:.15g}", exposure=f"{exposure:.15g}")
+            raise InputError(f"{self.series.phrase(self.rows.item(first))} {what}; {remedy}")
+
+    def without_outliers(self) -> Self:
+        """Leave out each value that lies far from all the rest while its neighbours do not."""
+        if len(self) < FEWEST_FOR_OUTLIERS:
+            return self
+        residuals = (self.rates - median(self.rates)) * np.sqrt(self.exposures)
+        far = np.pad(close_gaps(residuals) != residuals, 1)
+        lone = far[1:-1] & ~far[:-2] & ~far[2:]
+        if not lone.any():
+            return self
+        places = text.listing(map(self.series.phrase, map(int, self.rows[lone])))
+        return self.keep(~lone, f"left out {text.count(int(lone.sum()), 'outlier')}: {places}")
+
+    def spread_out(self, values: Floats, fill: float = np.nan) -> Floats:
+        """Values for the usable rows, in their places in the whole series."""
+        whole = np.full(len(self.series), fill)
+        whole[self.rows] = values
+        return whole
+
+
+def observe(data: object, exposure: object, times: object, method: str) -> Observations:
+    """`exposure` is None, one number, a value for each row as given, or the name of a column."""
+    series = as_series(data, times)
+    if isinstance(exposure, str):
+        series, exposures = _take_column(series, exposure)
+    elif exposure is None or isinstance(exposure, Real):
+        each = 1.0 if exposure is None else check_positive("exposure", exposure)
+        exposures = np.full(len(series), each)
+    else:
+        exposures = _in_order(exposure, data, times, series)
+    values = series.single(method).values[:, 0]
+    found = Observations(
+        series, np.arange(len(series)), values, exposures, exposure is not None, series.notes
+    )
+    found.refuse(exposures < 0, "the exposure is {exposure}", "it cannot be negative")
+    found.refuse(
+        (exposures == 0) & (np.abs(values) > 0),
+        "the value is {value} with an exposure of 0",
+        "correct it, or mark it as missing",
+    )
+    seen = ~np.isnan(values)
+    usable = seen & (exposures > 0)
+    if not usable.any():
+        raise InputError("every row has a missing value or no exposure; check both columns")
+    idle = int((seen & ~usable).sum())
+    return found.keep(usable, *[f"skipped {text.count(idle, 'row')} with no exposure"] * (idle > 0))
+
+
+def _take_column(series: Series, name: str) -> tuple[Series, Floats]:
+    if len(series.names) == 1:
+        raise InputError(
+            f"exposure={name!r} names a column, so the data must be a frame with it and the values"
+        )
+    column = series.names.index(named(series.names, name)[0])
+    values = np.delete(series.values, column, axis=1)
+    rest = replace(
+        series,
+        values=values,
+        names=series.names[:column] + series.names[column + 1 :],
+        origin=series.origin[:column] + series.origin[column + 1 :],
+        missing=int(np.isnan(values).sum()),
+    )
+    return rest, series.values[:, column] + series.origin[column]
+
+
+def _in_order(exposure: Any, data: Any, times: object, series: Series) -> Floats:
+    """Exposures that stand beside the rows as given, sorted as those were."""
+    try:
+        exposures = as_values(exposure)
+    except InputError as error:
+        raise InputError(f"in the exposure, {error}") from None
+    if len(exposures) != len(series):
+        raise InputError(
+            f"there are {len(exposures):,} exposures for {len(series):,} values; "
+            "give one for each, or one number for all"
+        )
+    own, theirs = time_index(exposure), time_index(data)
+    if own is not None and theirs is not None and not own.equals(theirs):
+        raise InputError("the exposure has another index than the values; reindex it to theirs")
+    if isinstance(data, Series) or series.times is None or np.isnan(exposures).all():
+        return exposures
+    if (frame := as_frame(data)) is not None and (theirs is None or times is not None):
+        times = series_columns(frame, times)[1]
+    return as_series(exposures, theirs if times is None else times).values[:, 0]

@@ -1,0 +1,1 @@
+"""One lasting step at an unknown time, in counts or levels."""

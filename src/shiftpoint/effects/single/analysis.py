@@ -1,0 +1,225 @@
+"""Did the rate jump, when, and by how much?"""
+
+import math
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from shiftpoint.core import text
+from shiftpoint.core.arrays import Floats
+from shiftpoint.core.errors import (
+    InputError,
+    check_choice,
+    check_count,
+    check_number,
+    check_positive,
+    check_probability,
+)
+from shiftpoint.core.memory import split_inflation
+from shiftpoint.core.progress import Progress, reporting
+from shiftpoint.core.result import Settings
+from shiftpoint.core.seeds import Seed, generator
+from shiftpoint.core.series import as_values
+from shiftpoint.effects.observations import Observations, observe
+from shiftpoint.effects.single.families import FAMILIES, Family, Normal, Prior, sides
+from shiftpoint.effects.single.result import Levels, SingleChange
+from shiftpoint.effects.single.testing import SIGNS, Search, Side, pvalue
+
+FamilyName = Literal["auto", "binomial", "poisson", "normal"]
+
+MOST_VALUES = 5_000_000
+"""The posteriors of all their splits take about 1 GB."""
+
+FEWEST_SHUFFLED = 8
+"""Fewer values have too few orders for any to be rare."""
+
+BARELY = 0.01
+"""A step with a larger p-value was found partly by luck, and so its size tends to be overstated."""
+
+
+def single_change(
+    y: object,
+    family: FamilyName = "auto",
+    *,
+    exposure: object = None,
+    times: object = None,
+    side: Side = "both",
+    alpha: float = 0.05,
+    min_size: int = 1,
+    independent: bool = False,
+    prior: Mapping[str, float] | None = None,
+    place_prior: object = None,
+    n_resamples: int = 1999,
+    rng: Seed = 0,
+    progress: Progress = None,
+) -> SingleChange:
+    """Find whether, when and by how much counts or levels took one lasting step.
+
+    It follows chapter 1 of Cox's *Causal Analytics for Applied Risk Analysis*. The answer describes
+    a change, and says nothing of its cause. Time and memory are linear in the number of values.
+
+    Parameters
+    ----------
+    y, times, progress
+        As for `detect`, with one column of values.
+    family
+        "binomial" for cases among trials, "poisson" for counts, or "normal". "auto" is "poisson"
+        for counts, and else "normal".
+    exposure
+        The trials or the person-time: one number, one for each value, or a frame's column by name.
+    side
+        "rise" or "fall" to count only that way. The book's example is "rise".
+    alpha, n_resamples, rng
+        The chance of a change in a stable series, and the number and seed of the simulated ones.
+    min_size
+        The fewest values on each side.
+    independent
+        The book's model, which allows for neither overdispersion, autocorrelation nor outliers.
+    prior
+        For the rate on each side, "a" and "b" of a beta or of a gamma (shape and rate). For normal
+        data "m", "kappa", "a" and "b": the variance is inverse gamma, and each mean is normal about
+        m with that variance over kappa. By default a weak one in the data's unit.
+    place_prior
+        Weights for a change at the indices 1 to n - 1. By default they are equal.
+
+    Examples
+    --------
+    >>> cases = [9, 12, 8, 11, 10, 9, 13, 8, 21, 18, 23, 19, 20, 22]
+    >>> result = single_change(cases, "binomial", exposure=100)
+    >>> result.indices, round(result.before, 3), round(result.after, 3)
+    (array([8]), 0.1, 0.205)
+    """
+    check_choice("family", family, get_args(FamilyName))
+    check_choice("side", side, SIGNS)
+    search = Search(side, check_count("min_size", min_size, least=1))
+    alpha, random = check_probability("alpha", alpha), generator(rng)
+    count = check_count("n_resamples", n_resamples, least=math.ceil(1 / alpha) - 1)
+    data = observe(y, exposure, times, "single_change")
+    if family == "auto":
+        family = "poisson" if data.could_be_counts else "normal"
+    _check_values(data, family)
+    if not independent:
+        data = data.without_outliers()
+    _check_length(len(data), max(FAMILIES[family].fewest, 2 * search.min_size))
+    model = FAMILIES[family](data.values, data.exposures)
+    varies = bool(np.ptp(data.rates))
+    gains = search.gains(model, model.values, model.exposures)
+    gains = gains if varies else np.minimum(gains, 0)
+    best = int(gains.argmax())
+    s, e = sides(model.values), sides(model.exposures)
+    rates = s[:, best] / e[:, best]
+    dispersion = model.dispersion(np.repeat(rates, [best + 1, len(gains) - best]))
+    factor = 1.0 if independent else split_inflation(data.rates, best + 1)
+    weight = 1.0 if independent else 1 / (factor * max(dispersion, 1))
+
+    belief = model.usual_prior(gains[best]) if prior is None else _check_prior(prior, model)
+    marginals, posterior = model.update(belief, s, e, weight)
+    unchanged, _ = model.update(belief, s.sum(axis=0)[None, :1], e.sum(axis=0)[None, :1], weight)
+    places = _place_weights(place_prior, data, gains)
+    joint = one_sided = marginals + places
+    if sign := SIGNS[side]:
+        chances = model.chance_of_rise(posterior[:, ::sign])
+        one_sided = joint + np.log(2 * np.maximum(chances, np.finfo(float).tiny))
+    with reporting(progress):
+        chance = pvalue(model, search, independent, count, random) if varies else 1.0
+    profile = np.where(gains > -np.inf, model.log_likelihood(np.maximum(gains, 0)), -np.inf)
+    null = float(model.log_likelihood(np.zeros(())))
+
+    def by_index(values: Floats, fill: float) -> Floats:
+        return data.spread_out(np.append(fill, values), fill)[1:]
+
+    return SingleChange(
+        series=data.series,
+        indices=data.rows[[best + 1] * (chance <= alpha)],
+        pvalue=chance,
+        split=data.rows.item(best + 1),
+        statistic=2 * (profile.item(best) - null),
+        log_likelihood=null,
+        profile=by_index(profile, -np.inf),
+        posterior=by_index(softmax(one_sided), 0.0),
+        log_bayes_factor=float(logsumexp(one_sided) - unchanged[0]),
+        dispersion=None if isinstance(model, Normal) else dispersion,
+        inflation=factor,
+        notes=(*data.notes, *_cautions(len(data), independent, chance, alpha)),
+        settings=Settings(
+            family=family,
+            **search._asdict(),
+            alpha=alpha,
+            independent=bool(independent),
+            n_resamples=count,
+        ),
+        _data=data,
+        _levels=Levels(model, rates, posterior, softmax(joint), sign, int(random.integers(2**62))),
+    )
+
+
+def _check_values(data: Observations, family: str) -> None:
+    if family == "normal":
+        if data.exposed:
+            data.refuse(data.values < 0, "the value is {value}", "an exposure is for counts")
+            raise InputError("an exposure is for counts; leave it out, or choose another family")
+        return
+    data.refuse(
+        (data.values < 0) | (data.values != np.rint(data.values)) | bool(data.series.origin[0]),
+        "the value is {value}",
+        f"a {family} count is a whole number from 0 to 9e15. For levels, choose the family normal",
+    )
+    if family == "binomial":
+        data.refuse(
+            data.exposures != np.rint(data.exposures),
+            "there are {exposure} trials",
+            "give whole numbers, or for person-time choose the family poisson",
+        )
+        data.refuse(
+            data.values > data.exposures,
+            "there are more cases than trials, {value} of {exposure}",
+            "correct it" if data.exposed else "give the number of trials as the exposure",
+        )
+
+
+def _check_length(n: int, needed: int) -> None:
+    if n < needed:
+        raise InputError(
+            f"the series is too short: a step needs {needed:,} observed values; got {n:,}"
+        )
+    if n > MOST_VALUES:
+        raise InputError(f"single_change takes up to {MOST_VALUES:,} values; got {n:,}. Use detect")
+
+
+def _check_prior(prior: Any, model: Family) -> Prior:
+    """The user's prior, in the family's own unit."""
+    if not isinstance(prior, Mapping) or set(prior) != set(model.parameters):
+        raise InputError(
+            f"prior must map {text.listing(model.parameters)} to numbers; got {prior!r}"
+        )
+    numbers = {
+        name: (check_number if name == "m" else check_positive)(f"the prior's {name}", value)
+        for name, value in prior.items()
+    }
+    if "m" in numbers:
+        numbers["m"] = (numbers["m"] - model.centre) / model.unit
+        numbers["b"] /= model.unit**2
+    return numbers
+
+
+def _place_weights(option: object, data: Observations, gains: Floats) -> Floats:
+    """The log prior probability of each split of the usable rows."""
+    count = len(data.series) - 1
+    weights = np.ones(count) if option is None else as_values(option)
+    if len(weights) != count or not (weights >= 0).all():
+        raise InputError(f"place_prior must be {count:,} weights of at least 0, for indices from 1")
+    weights = weights[data.rows[1:] - 1] * (gains > -np.inf)
+    if not weights.any():
+        raise InputError("place_prior gives no weight to any place at which a change is possible")
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(weights / weights.sum()))
+
+
+def _cautions(n: int, independent: bool, chance: float, alpha: float) -> list[str]:
+    if n < FEWEST_SHUFFLED and not independent and chance > alpha:
+        return ["too short to tell a step from the noise, unless the values are known independent"]
+    return ["the step is barely significant, so its size is probably overstated"] * (
+        BARELY < chance <= alpha
+    )
