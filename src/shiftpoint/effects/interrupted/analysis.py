@@ -20,7 +20,13 @@ from shiftpoint.core.position import first_row_from
 from shiftpoint.core.progress import Progress, checkpoint, portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.effects.interrupted.design import Design, check_trend
-from shiftpoint.effects.interrupted.fitting import Diverged, Options, TrendFit, Unfit, fit_trend
+from shiftpoint.effects.interrupted.fitting import (
+    Options,
+    TrendFit,
+    fit_trend,
+    plausible,
+)
+from shiftpoint.effects.interrupted.regression import Diverged, Unfit
 from shiftpoint.effects.interrupted.result import Impact, Placebo, combine
 from shiftpoint.effects.observations import Observations, observe
 
@@ -148,7 +154,7 @@ def interrupted_series(
     >>> counts = [41, 38, 45, 44, 47, 46, 50, 49, 26, 25, 29, 27, 30, 31]
     >>> result = interrupted_series(counts, start=8, independent=True)
     >>> round(result.estimate, 2), round(result.fit.level.ordinary_error, 3)
-    (0.49, 0.048)
+    (0.49, 0.047)
     """
     return impact(y, start=start, trend=check_trend(trend), **options)
 
@@ -252,10 +258,9 @@ def _placebos(
         false = design._replace(steps=design.steps[:before], start=design.steps.item(place))
         try:
             with portion(number / count, (number + 1) / count):
-                fits = _fit_all(earlier, false, trends, options, [], strict=False).values()
+                fits = _fit_all(earlier, false, trends, options, [], strict=False)
         except (InputError, Unfit):  # too few values, or nothing but zeros, on a side
             continue
-        row, estimate = data.rows.item(place), median([fit.estimate for fit in fits])
-        yield Placebo(
-            row, data.series.time(row), estimate, combine(fit.level for fit in fits).pvalue
-        )
+        row, kept = data.rows.item(place), plausible(fits).values()
+        estimate, step = median(fit.estimate for fit in kept), combine(fit.level for fit in kept)
+        yield Placebo(row, data.series.time(row), estimate, step.pvalue)

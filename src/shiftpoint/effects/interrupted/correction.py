@@ -12,13 +12,16 @@ import numpy as np
 from scipy import fft
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.memory import MOST_MEMORY, correlation
+from shiftpoint.core.memory import MOST_MEMORY, inflation, lag_sums, memory
 
 MEMORIES = np.linspace(0, MOST_MEMORY, 98)
 """Between these, everything is interpolated."""
 
-MOST_LAGS = 600
-"""Even the longest memory has faded to 1e-8 by then."""
+LAGS = np.arange(600)
+"""Even the longest memory has faded to 1e-8 by the last."""
+
+POWERS = MEMORIES[:, None] ** LAGS * np.where(LAGS, 2, 1)
+"""The weight of each lag, counted in both directions, under each memory."""
 
 
 class Correction(NamedTuple):
@@ -27,40 +30,45 @@ class Correction(NamedTuple):
     variances: Floats
     freedoms: Floats
     memory: float
+    inflation: float
+
+
+def autocorrelation(residuals: Floats) -> float:
+    centred = residuals - residuals.mean()
+    return float(centred[1:] @ centred[:-1] / (centred @ centred or 1))
 
 
 def correct(basis: Floats, residuals: Floats, contrasts: Floats) -> Correction:
     """`contrasts` has a column of weights on the data for each estimate."""
     n, width = basis.shape
-    lags = np.arange(min(n, MOST_LAGS))
-    size = fft.next_fast_len(n + len(lags), real=True)
-    powers = MEMORIES[:, None] ** lags * np.where(lags, 2, 1)
+    lags = min(n, len(LAGS))
+    size = fft.next_fast_len(n + lags, real=True)
 
     def by_memory(left: Floats, right: Floats) -> Floats:
-        """The trace of left' S right, for each memory."""
-        cross = sum(
-            (fft.rfft(one, size) * fft.rfft(other, size).conj()).real
-            for one, other in zip(left.T, right.T, strict=True)
-        )
-        return np.asarray(powers @ fft.irfft(cross, size)[: len(lags)])
+        """The diagonal of left' S right, a row for each column, under each memory."""
+        spectrum = fft.rfft(left.T, size)
+        cross = spectrum.conj() * (spectrum if right is left else fft.rfft(right.T, size))
+        return np.asarray(fft.irfft(cross.real, size)[:, :lags] @ POWERS[:, :lags].T)
 
     padded = np.pad(basis, ((1, 1), (0, 0)))
     beside = (padded[2:] + padded[:-2]) / 2
-    squares = n - by_memory(basis, basis)
-    products = (n - 1) * MEMORIES - by_memory(2 * beside - basis @ (basis.T @ beside), basis)
+    squares = n - by_memory(basis, basis).sum(axis=0)
+    removed = by_memory(2 * beside - basis @ (basis.T @ beside), basis).sum(axis=0)
+    products = (n - 1) * MEMORIES - removed
     expected = np.maximum.accumulate(products / squares)
     total = residuals @ residuals
-    seen = float(correlation(total, residuals[1:] @ residuals[:-1]))
+    seen = autocorrelation(residuals)
+    logs = np.log(by_memory(contrasts, contrasts) / squares)
 
     def log_factors(observed: float) -> Floats:
         return np.array([np.interp(observed, expected, each) for each in logs])
 
-    logs = [np.log(by_memory(each[:, None], each[:, None]) / squares) for each in contrasts.T]
     # The memory is uncertain too. As in Satterthwaite's rule, that costs degrees of freedom.
     doubt = np.sqrt((1 - seen**2) / (n - width))
     swing = (log_factors(seen + doubt) - log_factors(seen - doubt)) / 2
-    return Correction(
-        total * np.exp(log_factors(seen)),
-        1 / (1 / (n - width) + swing**2 / 2),
-        float(np.interp(seen, expected, MEMORIES)),
-    )
+    # Slow waves under fast noise add what lag 1 does not show.
+    whole = memory(lag_sums(residuals / np.sqrt(total), n), n, 0)
+    slow = float(whole.inflation / inflation(whole.correlation))
+    variances, lag_one = total * np.exp(log_factors(seen)), np.interp(seen, expected, MEMORIES)
+    freedoms = 1 / (1 / (n - width) + swing**2 / 2)
+    return Correction(slow * variances, freedoms, float(lag_one), slow * float(inflation(lag_one)))

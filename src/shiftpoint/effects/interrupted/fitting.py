@@ -1,5 +1,6 @@
 """One regression: the effect of the intervention under one trend."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -7,31 +8,17 @@ import numpy as np
 from scipy import special
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.memory import correlation
-from shiftpoint.effects.interrupted.correction import correct
-from shiftpoint.effects.interrupted.design import ROUNDING, Design
+from shiftpoint.effects.interrupted.correction import Correction, autocorrelation, correct
+from shiftpoint.effects.interrupted.design import Design
+from shiftpoint.effects.interrupted.regression import Unfit, least_squares, log_linear
 
 Interval = tuple[float, float]
 
 SPARE_VALUES = 3
 """Beyond the number of terms: the fewest from which the noise can be judged."""
 
-MOST_ITERATIONS = 50
-"""A fit that exists converges in about six."""
-
-CONVERGED, LONGEST_STEP = 1e-8, 5.0
-"""Moves of a log mean: the one that ends the fit, and the one beyond which it could overshoot."""
-
-LEAST_NOISE = 1e-12
-"""As a share of the values: what rounding leaves of a perfect fit."""
-
-
-class Unfit(Exception):
-    """The data cannot support this trend. The message completes "the trend ... "."""
-
-
-class Diverged(Unfit):
-    """A stretch of zeros drives a rate to 0, so that a ratio has no finite estimate."""
+REJECTED = 0.01
+"""The p-value of its lack of fit under which a trend has no say in the headline."""
 
 
 class Options(NamedTuple):
@@ -79,6 +66,8 @@ class TrendFit:
         degrees of freedom.
     autocorrelation, memory
         At lag 1: that of the residuals, and that of the noise which would leave them so.
+    inflation
+        The factor by which autocorrelation was taken to raise the variance of a long mean.
     fitted, counterfactual
         The expected values with the intervention and without it.
     """
@@ -95,6 +84,7 @@ class TrendFit:
     freedom: int
     autocorrelation: float
     memory: float
+    inflation: float
     fitted: Floats = field(repr=False, compare=False)
     counterfactual: Floats = field(repr=False, compare=False)
 
@@ -105,52 +95,22 @@ def fit_trend(
     """A log-linear model of counts, or least squares on the values for each unit of exposure."""
     terms = design.terms
     columns = np.column_stack((design.background(trend), terms))
-    (n, width), own, counts = (
-        columns.shape,
-        slice(-terms.shape[1], None),
-        options.family != "normal",
-    )
-    if n < width + SPARE_VALUES:
-        raise Unfit(f"needs {width + SPARE_VALUES} values with these terms")
-    basis, triangle = np.linalg.qr(columns)
-    if (np.abs(triangle.diagonal()[own]) < ROUNDING * np.linalg.norm(terms, axis=0)).any():
-        raise Unfit("and the season leave no way to tell the intervention from them")
-    if counts:
-        coefficients = _log_linear(columns, values, exposures)
-        fitted = exposures * np.exp(columns @ coefficients)
-        unaided = fitted * np.exp(-terms @ coefficients[own])
-        residuals, unit = (values - fitted) / np.sqrt(fitted), 1.0
-        basis, triangle = np.linalg.qr(columns * np.sqrt(fitted)[:, None])
-        gradient = (fitted - unaided) @ columns
-        gradient[own] = fitted @ terms
-        deviance = 2 * special.kl_div(values, fitted).sum()
-        rounding = LEAST_NOISE * np.sqrt(values.max())
-    else:
-        rates = values / exposures
-        unit = float(np.ptp(rates)) or 1.0
-        scaled = (rates - rates[0]) / unit
-        coefficients = np.linalg.solve(triangle, basis.T @ scaled)
-        residuals = scaled - columns @ coefficients
-        fitted = values - unit * exposures * residuals
-        unaided = fitted - unit * exposures * (terms @ coefficients[own])
-        gradient = np.append(np.zeros(width - terms.shape[1]), exposures @ terms)
-        deviance = float(residuals @ residuals) * unit * unit
-        rounding = LEAST_NOISE * max(np.abs(rates).max() / unit / 1000, 1)
-    # Each estimate is, to first order, a weighted sum of the residuals' noise.
-    wanted = np.column_stack((np.eye(width)[:, own], gradient))
-    contrasts = basis @ np.linalg.solve(triangle.T, wanted)
-    squares = float(residuals @ residuals)
-    dispersion = max(squares / (n - width), rounding**2)
-    known = options.family == "poisson"
-    ordinary = np.sqrt((1 if known else dispersion) * (contrasts**2).sum(axis=0))
-    errors, freedoms, memory = ordinary, np.full(len(ordinary), np.inf if known else n - width), 0.0
-    if not options.independent and dispersion > rounding**2:
-        variances, freedoms, memory = correct(basis, residuals, contrasts)
-        errors = np.maximum(ordinary, np.sqrt(variances))
-    sizes = [*(unit * coefficients[own]), (fitted - unaided).sum()]
+    freedom = len(values) - columns.shape[1]
+    if freedom < SPARE_VALUES:
+        raise Unfit(f"needs {columns.shape[1] + SPARE_VALUES} values with these terms")
+    counts = options.family != "normal"
+    found = (log_linear if counts else least_squares)(columns, terms.shape[1], values, exposures)
+    dispersion = float(found.residuals @ found.residuals) / freedom
+    noisy, known = dispersion > found.rounding**2, options.family == "poisson"
+    variance = 1.0 if known else max(dispersion, found.rounding**2)
+    errors = ordinary = np.sqrt(variance * (found.contrasts**2).sum(axis=0))
+    noise = Correction(ordinary**2, np.full(len(errors), np.inf if known else freedom), 0.0, 1.0)
+    if noisy and not options.independent:
+        noise = correct(found.basis, found.residuals, found.contrasts)
+        errors = np.maximum(ordinary, np.sqrt(noise.variances))
+    figures = found.unit * np.array([found.estimates, ordinary, errors])
     level, *slope, cumulative = (
-        _term(options.level, *map(float, each))
-        for each in zip(sizes, unit * ordinary, unit * errors, freedoms, strict=True)
+        _term(options.level, *each) for each in np.vstack((figures, noise.freedoms)).T.tolist()
     )
     with np.errstate(over="ignore"):
         headline = [level.value, *level.interval]
@@ -163,28 +123,31 @@ def fit_trend(
         level=level,
         slope=slope[0] if slope else None,
         cumulative=cumulative,
-        dispersion=dispersion * unit * unit,
-        deviance=float(deviance),
-        freedom=n - width,
-        autocorrelation=float(correlation(np.array(squares), residuals[1:] @ residuals[:-1])),
-        memory=memory,
-        fitted=fitted,
-        counterfactual=unaided,
+        dispersion=max(dispersion, found.rounding**2) * found.unit * found.unit,
+        deviance=noisy * found.deviance * found.unit * found.unit,
+        freedom=freedom,
+        autocorrelation=autocorrelation(found.residuals) if noisy else 0.0,
+        memory=noise.memory,
+        inflation=noise.inflation,
+        fitted=found.fitted,
+        counterfactual=found.unaided,
     )
 
 
-def _log_linear(columns: Floats, counts: Floats, exposures: Floats) -> Floats:
-    """The Poisson maximum-likelihood coefficients, by iteratively reweighted least squares."""
-    means = (counts + exposures * counts.sum() / exposures.sum()) / 2
-    for _ in range(MOST_ITERATIONS if counts.any() else 0):
-        roots, logs = np.sqrt(means), np.log(means / exposures)
-        working = roots * logs + (counts - means) / roots
-        coefficients: Floats = np.linalg.lstsq(columns * roots[:, None], working)[0]
-        step = columns @ coefficients - logs
-        if np.abs(step).max() < CONVERGED:
-            return coefficients
-        means *= np.exp(step / max(np.abs(step).max() / LONGEST_STEP, 1))
-    raise Diverged("meets so long a stretch of zeros that the rate ratio has no finite estimate")
+def plausible(fits: Mapping[str, TrendFit]) -> dict[str, TrendFit]:
+    """Those that do not fit clearly worse than the most flexible, by an F test.
+
+    A trend that is plainly wrong would veto any effect that its bias happens to oppose.
+    """
+    best = min(fits.values(), key=lambda fit: fit.freedom)
+
+    def holds(fit: TrendFit) -> bool:
+        if not (spared := fit.freedom - best.freedom) or not 0 < best.dispersion < np.inf:
+            return True
+        loss = max(fit.deviance - best.deviance, 0) / best.dispersion / best.inflation
+        return bool(special.fdtrc(spared, best.freedom, loss / spared) >= REJECTED)
+
+    return {name: fit for name, fit in fits.items() if holds(fit)}
 
 
 def _term(level: float, value: float, ordinary: float, error: float, freedom: float) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,7 +16,7 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result, plain, split_intervals
 from shiftpoint.core.series import Series
 from shiftpoint.core.times import Time
-from shiftpoint.effects.interrupted.fitting import Interval, Term, TrendFit
+from shiftpoint.effects.interrupted.fitting import Interval, Term, TrendFit, plausible
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -79,66 +80,73 @@ class Impact(Result):
         """What `estimate` is: "ratio" for counts, and else "difference"."""
         return "difference" if self.settings["family"] == "normal" else "ratio"
 
+    @cached_property
+    def plausible(self) -> Mapping[str, TrendFit]:
+        """The trends behind the headline: all but those that clearly fail to follow the data."""
+        return plausible(self.by_trend)
+
     @property
     def estimate(self) -> float:
         """The median over the trends."""
-        return median(fit.estimate for fit in self.by_trend.values())
+        return median(fit.estimate for fit in self.plausible.values())
 
     @property
     def interval(self) -> Interval:
         """From the lowest end of any trend's interval to the highest."""
-        return _hull([fit.interval for fit in self.by_trend.values()])
+        return _hull([fit.interval for fit in self.plausible.values()])
 
     @property
     def pvalue(self) -> float:
         """For "there was no step": the largest over the trends, or 1 if they differ in sign."""
-        return combine(fit.level for fit in self.by_trend.values()).pvalue
+        return combine(fit.level for fit in self.plausible.values()).pvalue
 
     @property
     def depends_on_trend(self) -> bool:
-        """Whether some trend shows a significant step that not all of them show."""
+        """Whether some trend shows a significant step, and yet the headline does not."""
         return not self and any(self._significant(fit.pvalue) for fit in self.by_trend.values())
 
     @property
     def slope(self) -> Joint | None:
         """The change in slope for each time step, if it was fitted; for counts, of the log rate."""
-        slopes = [fit.slope for fit in self.by_trend.values() if fit.slope]
+        slopes = [fit.slope for fit in self.plausible.values() if fit.slope]
         return combine(slopes) if slopes else None
 
     @property
     def cumulative(self) -> Joint:
         """The sum of the effect over the observed values from the start on."""
-        return combine(fit.cumulative for fit in self.by_trend.values())
+        return combine(fit.cumulative for fit in self.plausible.values())
 
     @property
     def fitted(self) -> Floats:
         """For each row, the median over the trends of its expected value; NaN if it was skipped."""
-        return np.asarray(np.median([fit.fitted for fit in self.by_trend.values()], axis=0))
+        return np.asarray(np.median([fit.fitted for fit in self.plausible.values()], axis=0))
 
     @property
     def counterfactual(self) -> Floats:
         """The same without the intervention."""
-        return np.asarray(np.median([fit.counterfactual for fit in self.by_trend.values()], axis=0))
+        return np.asarray(
+            np.median([fit.counterfactual for fit in self.plausible.values()], axis=0)
+        )
 
     @property
     def fit(self) -> TrendFit:
         """The regression, if there is only one."""
         if len(self.by_trend) > 1:
             raise InputError(f"there are several fits, in by_trend: {text.listing(self.by_trend)}")
-        return next(iter(self.by_trend.values()))
+        return next(iter(self.plausible.values()))
 
     def lines(self) -> Iterator[str]:
         yield self._verdict()
         several, slope = len(self.by_trend) > 1, self.slope
-        lead = "over all trends" if several else f"with the trend {self.fit.trend}"
+        lead = "over the trends that fit" if several else f"with the trend {self.fit.trend}"
         what = "rate ratio" if self.scale == "ratio" else "difference"
         yield f"  {lead}: {what} {self._size(self.estimate, self.interval, self.pvalue)}"
         for name, fit in self.by_trend.items() if several else ():
             size = self._size(fit.estimate, fit.interval, fit.pvalue, named=False)
-            yield f"    {name + ':':<11}{size}"
+            yield f"    {name + ':':<11}{size}" + ", but fits poorly" * (name not in self.plausible)
         if slope:
             unit = "the log rate's slope" if self.scale == "ratio" else "slope"
-            yield f"  change in {unit}, a step: {self._size(*slope)}"
+            yield f"  change in {unit} for each time step: {self._size(*slope)}"
         yield f"  total effect since the start: {self._size(*self.cumulative[:2])}"
         if self.placebos is not None:
             yield f"  placebo check: {self._placebo_verdict(self.placebos)}"
@@ -155,6 +163,7 @@ class Impact(Result):
             whole = self.estimate, self.interval, self.pvalue, self.slope, self.cumulative
             rows.insert(0, _row("all", *whole))
         columns = {name: [row[name] for row in rows] for name in rows[0]}
+        columns["plausible"] = [name in ("all", *self.plausible) for name in columns["trend"]]
         return split_intervals({**columns, "scale": [self.scale] * len(rows)})
 
     def plot(self, ax: Axes | None = None) -> Axes:
@@ -170,7 +179,10 @@ class Impact(Result):
             name=series.names[0],
             start=self.index,
             fitted=self.fitted,
-            counterfactuals={name: fit.counterfactual for name, fit in fits.items()},
+            counterfactuals={
+                name + "\n(fits poorly)" * (name not in self.plausible): fit.counterfactual
+                for name, fit in fits.items()
+            },
             estimates=[(fit.estimate, *fit.interval) for fit in fits.values()],
             ratio=self.scale == "ratio",
             level=self.settings["level"],
@@ -186,9 +198,9 @@ class Impact(Result):
             return f"whether it changed {when} depends on the trend model"
         if not self:
             return f"no clear step {when}"
-        rose = next(iter(self.by_trend.values())).level.value > 0
+        rose = next(iter(self.plausible.values())).level.value > 0
         size = text.percent(self.estimate) if self.scale == "ratio" else text.number(self.estimate)
-        whichever = ", under every trend" * (len(self.by_trend) > 1)
+        whichever = ", under every trend that fits" * (len(self.by_trend) > 1)
         return f"{'rose' if rose else 'fell'} {when} ({size}){whichever}"
 
     def _size(
@@ -216,7 +228,7 @@ class Impact(Result):
     def _model(self) -> str:
         periods = " and ".join(f"{each:g}" for each in self.settings["period"])
         season = f"a season of {periods} steps" if periods else "no season"
-        memory = max(fit.memory for fit in self.by_trend.values())
+        memory = max(fit.memory for fit in self.plausible.values())
         noise = (
             "independent noise"
             if self.settings["independent"]
@@ -240,6 +252,7 @@ class Impact(Result):
             **{name: getattr(self, name) for name in names},
             "slope": self.slope and self.slope._asdict(),
             "cumulative": self.cumulative._asdict(),
+            "plausible": list(self.plausible),
             "by_trend": {name: summary(fit) for name, fit in self.by_trend.items()},
             "placebos": placebos,
             "fitted": self.fitted,

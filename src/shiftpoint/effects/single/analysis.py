@@ -17,7 +17,7 @@ from shiftpoint.core.errors import (
     check_positive,
     check_probability,
 )
-from shiftpoint.core.memory import split_inflation
+from shiftpoint.core.memory import WANDERING, split_inflation
 from shiftpoint.core.progress import Progress, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.seeds import Seed, generator
@@ -98,7 +98,7 @@ def single_change(
     count = check_count("n_resamples", n_resamples, least=math.ceil(1 / alpha) - 1)
     data = observe(y, exposure, times, "single_change")
     if family == "auto":
-        family = "poisson" if data.could_be_counts else "normal"
+        family = "poisson" if data.could_be_counts or data.exposed else "normal"
     _check_values(data, family)
     if not independent:
         data = data.without_outliers()
@@ -142,7 +142,7 @@ def single_change(
         log_bayes_factor=float(logsumexp(one_sided) - unchanged[0]),
         dispersion=None if isinstance(model, Normal) else dispersion,
         inflation=factor,
-        notes=(*data.notes, *_cautions(len(data), independent, chance, alpha)),
+        notes=(*data.notes, *_cautions(len(data), independent, factor, chance, alpha)),
         settings=Settings(
             family=family,
             **search._asdict(),
@@ -158,7 +158,6 @@ def single_change(
 def _check_values(data: Observations, family: str) -> None:
     if family == "normal":
         if data.exposed:
-            data.refuse(data.values < 0, "the value is {value}", "an exposure is for counts")
             raise InputError("an exposure is for counts; leave it out, or choose another family")
         return
     data.refuse(
@@ -217,9 +216,11 @@ def _place_weights(option: object, data: Observations, gains: Floats) -> Floats:
         return np.asarray(np.log(weights / weights.sum()))
 
 
-def _cautions(n: int, independent: bool, chance: float, alpha: float) -> list[str]:
-    if n < FEWEST_SHUFFLED and not independent and chance > alpha:
+def _cautions(n: int, independent: bool, factor: float, chance: float, alpha: float) -> list[str]:
+    if BARELY < chance <= alpha:
+        return ["the step is barely significant, so its size is probably overstated"]
+    if chance > alpha and n < FEWEST_SHUFFLED and not independent:
         return ["too short to tell a step from the noise, unless the values are known independent"]
-    return ["the step is barely significant, so its size is probably overstated"] * (
-        BARELY < chance <= alpha
-    )
+    if factor >= WANDERING:
+        return ["the values wander or change more than once, so one step fits poorly; use detect"]
+    return []

@@ -60,9 +60,9 @@ def pvalue(family: Family, search: Search, independent: bool, count: int, rng: R
         return 1.0
     total = family.deviance(values, exposures, family.rate).sum()
     if not independent:
-        # As in an F test, it is the gain over what is left that autocorrelation multiplies.
+        # With the dispersion unknown, the log-likelihood ratio goes as -log(1 - gain / total).
         factor = split_inflation(values / exposures, int(gains.argmax()) + 1)
-        observed *= total / (observed + factor * max(total - observed, 0))
+        observed = total * (1 - max(1 - observed / total, 0) ** (1 / factor))
     reached = 0
     for first, stop in chunks(count, blocks * VALUE_STEPS):
         if independent:

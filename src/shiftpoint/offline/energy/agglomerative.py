@@ -65,7 +65,7 @@ def e_agglomerative(
     exponent, penalty = check_exponent(exponent), check_number("penalty", penalty, least=0)
     wanted = None if n_changes is None else check_count("n_changes", n_changes)
     series = as_series(data, times)
-    sample = as_sample(series, standardize=standardize, bound=False)
+    sample = as_sample(series, standardize=standardize, bound=True)
     sample.check_pairs("detect")
     sizes, notes = _block_sizes(block_size, len(sample.rows)), list(sample.notes)
     if wanted and wanted >= len(sizes):

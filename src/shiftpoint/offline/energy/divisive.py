@@ -10,6 +10,7 @@ import numpy as np
 
 from shiftpoint.core import text
 from shiftpoint.core.errors import InputError, check_choice, check_count, check_probability
+from shiftpoint.core.memory import WANDERING
 from shiftpoint.core.progress import Progress, checkpoint, portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.seeds import Seed, generator
@@ -83,7 +84,7 @@ def e_divisive(
     >>> noise = np.random.default_rng(0).normal(size=300)
     >>> result = e_divisive(noise * np.repeat([1, 4], 150))
     >>> result.indices, result[0].kind
-    (array([150]), 'spread')
+    (array([152]), 'spread')
     """
     check_choice("search", search, get_args(Search))
     scan = Scan(search, check_count("min_size", min_size, least=2), check_exponent(exponent))
@@ -108,6 +109,11 @@ def e_divisive(
             verdicts = [_Verdict(piece) for piece, _ in islice(greedy(whole), n_changes)]
     if whole.divisible and len(verdicts) < (n_changes or 0):
         notes.append(f"after {text.count(len(verdicts), 'change')} no segment has room for another")
+    if verdicts and verdicts[-1].inflation >= WANDERING and not verdicts[-1].accepted:
+        notes.append(
+            "the values wander, which hides all but large changes; "
+            "leave out any column that trends, or use detect"
+        )
     statistics = sample.restore(np.array([each.piece.best[0] for each in verdicts]), scan.exponent)
     splits = tuple(
         EnergySplit(sample.rows.item(verdict.piece.best[1]), statistic, *verdict[1:])
