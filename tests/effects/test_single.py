@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import shiftpoint
-from shiftpoint import InputError
+from shiftpoint import InputError, models
 from shiftpoint.draw.stack import picture
 from shiftpoint.effects import single_change
 from shiftpoint.effects.single.families import FAMILIES, Binomial
@@ -23,11 +23,17 @@ LEVELS = np.array(CASES["level"]["y"]) + 2 * (np.arange(50) >= 30)
 
 def textbook(name, **options):
     case = CASES[name]
+    a, b, m, kappa = (case["prior"].get(each, 1) for each in ("a", "b", "m", "kappa"))
+    priors = {
+        "binomial": models.BetaBernoulli(a, b),
+        "poisson": models.PoissonGamma(a, b),
+        "normal": models.NormalInvGamma(m, 1 / kappa, a, b),
+    }
     return single_change(
         case["y"],
         case["family"],
         exposure=case["exposure"],
-        prior=case["prior"],
+        prior=priors[case["family"]],
         independent=True,
         **options,
     )
@@ -246,7 +252,7 @@ def test_exposures_follow_their_rows():
         ([3, 1, 4, 1], {"family": "normal", "exposure": 2}, "exposure is for counts"),
         ([3], {}, "too short"),
         ([3.5, 1, 4], {}, "needs 4"),
-        ([3, 1, 4], {"prior": {"a": 1}}, "prior must map a, b"),
+        ([3, 1, 4], {"prior": models.BetaBernoulli()}, "suits the family"),
         ([3, 1, 4], {"place_prior": [1]}, "2 weights"),
         ([3, 1, 4], {"family": "gamma"}, "family must be"),
         ([[1, 2], [3, 4]], {}, "one column"),

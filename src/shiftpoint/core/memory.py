@@ -8,10 +8,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.ranks import midranks
+from shiftpoint.core.ranks import normal_scores
 
 MOST_MEMORY = 0.97
 """Short series cannot tell more from a random walk, whose inflation has no bound."""
@@ -32,12 +31,6 @@ class Memory(NamedTuple):
     correlation: Floats
     inflation: Floats
     cost: Floats
-
-
-def normal_scores(values: Floats) -> Floats:
-    """Normal quantiles in the order of the values, which no outlier or skew disturbs."""
-    scores: Floats = ndtri(midranks(values) / (len(values) + 1))
-    return scores
 
 
 def lag_sums(scores: Floats, n: int) -> Floats:

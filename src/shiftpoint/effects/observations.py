@@ -8,10 +8,10 @@ import numpy as np
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Bools, Floats, Ints
-from shiftpoint.core.columns import named, series_columns
+from shiftpoint.core.columns import named
 from shiftpoint.core.errors import InputError, check_positive
 from shiftpoint.core.gaps import close_gaps
-from shiftpoint.core.native import as_frame, time_index
+from shiftpoint.core.native import time_index
 from shiftpoint.core.robust import median
 from shiftpoint.core.series import Series, as_series, as_values
 
@@ -88,7 +88,7 @@ def observe(data: object, exposure: object, times: object, method: str) -> Obser
         each = 1.0 if exposure is None else check_positive("exposure", exposure)
         exposures = np.full(len(series), each)
     else:
-        exposures = _in_order(exposure, data, times, series)
+        exposures = _in_order(exposure, data, series)
     values = series.single(method).values[:, 0]
     found = Observations(
         series, np.arange(len(series)), values, exposures, exposure is not None, series.notes
@@ -124,7 +124,7 @@ def _take_column(series: Series, name: str) -> tuple[Series, Floats]:
     return rest, series.values[:, column] + series.origin[column]
 
 
-def _in_order(exposure: Any, data: Any, times: object, series: Series) -> Floats:
+def _in_order(exposure: Any, data: Any, series: Series) -> Floats:
     """Exposures that stand beside the rows as given, sorted as those were."""
     try:
         exposures = as_values(exposure)
@@ -138,8 +138,4 @@ def _in_order(exposure: Any, data: Any, times: object, series: Series) -> Floats
     own, theirs = time_index(exposure), time_index(data)
     if own is not None and theirs is not None and not own.equals(theirs):
         raise InputError("the exposure has another index than the values; reindex it to theirs")
-    if isinstance(data, Series) or series.times is None or np.isnan(exposures).all():
-        return exposures
-    if (frame := as_frame(data)) is not None and (theirs is None or times is not None):
-        times = series_columns(frame, times)[1]
-    return as_series(exposures, theirs if times is None else times).values[:, 0]
+    return exposures if series.order is None else exposures[series.order]

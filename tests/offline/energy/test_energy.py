@@ -95,6 +95,14 @@ def test_many_changes_do_not_pass_for_autocorrelation():
     assert e_divisive(values).indices == pytest.approx(range(50, 600, 50), abs=5)
 
 
+def test_the_far_edge_of_a_bump_does_not_pass_for_autocorrelation():
+    """The textbook form finds nearly all. With 40 runs the standard error is 3 points."""
+    series = np.random.default_rng(0).exponential(size=(40, 250)) * np.repeat(
+        [3, 1, 3], [50, 150, 50]
+    )
+    assert np.mean([len(e_divisive(each, n_resamples=39)) >= 2 for each in series]) >= 0.85
+
+
 def test_wandering_is_no_change_and_is_pointed_out():
     result = e_divisive(NOISE[:, 0].cumsum())
     assert (len(result), "wander" in result.notes[-1]) == (0, True)

@@ -1,20 +1,17 @@
 """Did the rate jump, when, and by how much?"""
 
 import math
-from collections.abc import Mapping
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from shiftpoint.core import text
+from shiftpoint import models
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import (
     InputError,
     check_choice,
     check_count,
-    check_number,
-    check_positive,
     check_probability,
 )
 from shiftpoint.core.memory import WANDERING, split_inflation
@@ -23,7 +20,15 @@ from shiftpoint.core.result import Settings
 from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.core.series import as_values
 from shiftpoint.effects.observations import Observations, observe
-from shiftpoint.effects.single.families import FAMILIES, Family, Normal, Prior, sides
+from shiftpoint.effects.single.families import (
+    FAMILIES,
+    Binomial,
+    Family,
+    Normal,
+    Poisson,
+    Prior,
+    sides,
+)
 from shiftpoint.effects.single.result import Levels, SingleChange
 from shiftpoint.effects.single.testing import SIGNS, Search, Side, pvalue
 
@@ -49,7 +54,7 @@ def single_change(
     alpha: float = 0.05,
     min_size: int = 1,
     independent: bool = False,
-    prior: Mapping[str, float] | None = None,
+    prior: object = None,
     place_prior: object = None,
     n_resamples: int = 1999,
     rng: Seed = 0,
@@ -78,9 +83,8 @@ def single_change(
     independent
         The book's model, which allows for neither overdispersion, autocorrelation nor outliers.
     prior
-        For the rate on each side, "a" and "b" of a beta or of a gamma (shape and rate). For normal
-        data "m", "kappa", "a" and "b": the variance is inverse gamma, and each mean is normal about
-        m with that variance over kappa. By default a weak one in the data's unit.
+        For the level on each side: a `BetaBernoulli`, `PoissonGamma` or `NormalInvGamma` of
+        `shiftpoint.models`. By default a weak one in the data's unit.
     place_prior
         Weights for a change at the indices 1 to n - 1. By default they are equal.
 
@@ -187,20 +191,20 @@ def _check_length(n: int, needed: int) -> None:
         raise InputError(f"single_change takes up to {MOST_VALUES:,} values; got {n:,}. Use detect")
 
 
-def _check_prior(prior: Any, model: Family) -> Prior:
-    """The user's prior, in the family's own unit."""
-    if not isinstance(prior, Mapping) or set(prior) != set(model.parameters):
-        raise InputError(
-            f"prior must map {text.listing(model.parameters)} to numbers; got {prior!r}"
-        )
-    numbers = {
-        name: (check_number if name == "m" else check_positive)(f"the prior's {name}", value)
-        for name, value in prior.items()
-    }
-    if "m" in numbers:
-        numbers["m"] = (numbers["m"] - model.centre) / model.unit
-        numbers["b"] /= model.unit**2
-    return numbers
+def _check_prior(prior: object, model: Family) -> Prior:
+    """The user's prior, in the family's own terms and unit."""
+    match model, prior:
+        case Binomial(), models.BetaBinomial(alpha=a, beta=b):
+            return {"a": a, "b": b}
+        case Poisson(), models.PoissonGamma(shape=a, rate=b):
+            return {"a": a, "b": b}
+        case Normal(), models.NormalInvGamma(m=m, v=v, a=a, b=b):
+            centre = (m - model.centre) / model.unit
+            return {"m": centre, "kappa": 1 / v, "a": a, "b": b / model.unit**2}
+    raise InputError(
+        "prior must be one of shiftpoint.models that suits the family: BetaBernoulli for binomial, "
+        f"PoissonGamma for poisson, NormalInvGamma for normal; got {prior!r:.60}"
+    )
 
 
 def _place_weights(option: object, data: Observations, gains: Floats) -> Floats:

@@ -42,7 +42,6 @@ def sides(values: Floats) -> Floats:
 class Family(ABC):
     """Values with their exposures. A level is `centre + unit *` what the methods give."""
 
-    parameters: ClassVar[tuple[str, ...]] = ("a", "b")
     fewest: ClassVar[int] = 2
     centre, unit = 0.0, 1.0
 
@@ -204,7 +203,6 @@ class Binomial(Family):
 class Normal(Family):
     """The shared variance has the prior InvGamma(a, b), and each mean N(m, variance / kappa)."""
 
-    parameters = ("m", "kappa", "a", "b")
     fewest = 4
 
     def __init__(self, values: Floats, exposures: Floats) -> None:
@@ -236,7 +234,7 @@ class Normal(Family):
         return {"m": 0.0, "kappa": kappa, "a": 1.0, "b": residual / (len(self.values) - 2)}
 
     def update(self, prior: Prior, s: Floats, e: Floats, weight: float) -> tuple[Floats, Floats]:
-        m, kappa, a, b = (prior[name] for name in self.parameters)
+        m, kappa, a, b = (prior[name] for name in ("m", "kappa", "a", "b"))
         n, sums, precisions = weight * len(self.values), weight * (s - m * e), kappa + weight * e
         squares = weight * ((self.values - m) ** 2).sum() - (sums**2 / precisions).sum(axis=0)
         shape, scale = a + n / 2, b + np.maximum(squares, 0) / 2

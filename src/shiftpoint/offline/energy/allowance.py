@@ -10,11 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.memory import MOST_MEMORY, lag_sums, memory, normal_scores
+from shiftpoint.core.memory import MOST_MEMORY, lag_sums, memory
+from shiftpoint.core.ranks import normal_scores
 from shiftpoint.offline.energy.pieces import Piece
 
-CUT_PRICE = 3.0
-"""Times log n: the modified Schwarz criterion's price of a step."""
+CUT_PRICE = 2.0
+"""Times log n: Schwarz's price of a place and a level. More takes a run of steps for memory, and
+less takes slow waves for steps."""
 
 TAIL = 2.0
 """Laurent and Massart: a far quantile of weighted chi-squares follows the weights' norm, plus the
@@ -43,7 +45,9 @@ class Allowance:
 
     def discount(self, statistic: float, cuts: int) -> tuple[float, float]:
         """The statistic of cut number `cuts`, as if the noise were independent; the inflation."""
-        chosen = np.maximum(self._clear_cuts, cuts), np.arange(len(self._clear_cuts))
+        # The block after a split ends somewhere too, and that is what the next cut marks.
+        proposed = min(cuts + 1, len(self._memory.cost) - 1)
+        chosen = np.maximum(self._clear_cuts, proposed), np.arange(len(self._clear_cuts))
         each = self._memory.inflation[chosen]
         factor = float((np.linalg.norm(each) + TAIL * each.max()) / (len(each) ** 0.5 + TAIL))
         # The mean distance within a regime, from that of neighbours, which steps hardly touch.
