@@ -49,9 +49,9 @@ def test_the_methods_of_detect(run):
 def test_causal(run, tmp_path):
     (tmp_path / "m.toml").write_text(MODEL)
     done = run("causal m.toml --do act=Fix --target failure --format json")
-    assert json.loads(done.stdout)["overall"]["ratio"] == 0.25
+    assert json.loads(done.stdout)["series"][0]["overall"]["ratio"] == 0.25
     done = run("causal m.toml --data - --target act --given failure=true", "act,failure\nfix,1\n")
-    assert "fix: 1.00" in done.stdout
+    assert "P(act=fix) is 1.00" in done.stdout
     for wrong, message in {"--do act": "VARIABLE=STATE", "-o m.toml": "overwrite"}.items():
         done = run(f"causal m.toml --target failure {wrong}")
         assert (done.returncode, message in done.stderr) == (2, True)

@@ -155,6 +155,12 @@ def test_any_unit(scale, offset):
     )
 
 
+def test_rounded_measurements_are_not_taken_for_counts():
+    result = single_change(np.rint(1000 + 2 * LEVELS))
+    assert (result.settings["family"], result[0].difference_interval[0] > 4) == ("normal", True)
+    assert single_change(ADMISSIONS).settings["family"] == "poisson"
+
+
 def test_a_large_step_does_not_widen_its_own_interval():
     low, high = single_change(LEVELS + 1000 * (np.arange(50) >= 30))[0].difference_interval
     assert high - low < 2

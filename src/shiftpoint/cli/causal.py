@@ -37,9 +37,9 @@ def causal(
 
     Without --do, it gives the distribution of the target.
     """
-    from shiftpoint.cli.results import check_output, write_result
-    from shiftpoint.core.result import Result
+    from shiftpoint.cli.results import check_output, report_notes, write_result
     from shiftpoint.io.reading import ONLY_TEXT, read_table
+    from shiftpoint.panel.result import Panel
 
     for source in filter(None, (file, data)):
         check_output(output, Path("/dev/stdin" if source == "-" else source).expanduser())
@@ -55,14 +55,14 @@ def causal(
             if note != ONLY_TEXT or frame.width == 1:  # states are usually text
                 say(f"note: {note}")
     model = shiftpoint.effects.CausalModel.from_toml(file, frame, pseudocount=pseudocount)
-    result: Result = (
+    result = (
         model.effect(target, do=action, against=baseline, given=evidence, by=by)
         if action
         else model.query(target, given=evidence)
     )
-    for note in result.notes:
-        say(f"note: {note}")
-    write_result(result, output)
+    panel = Panel(_results={target: result}, errors={}, names={target: target})
+    report_notes(panel)
+    write_result(panel, output)
 
 
 def _pairs(name: str, texts: list[str] | None) -> dict[str, str]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shiftpoint.draw import canvas
 from shiftpoint.draw.changes import MOST_DOTS
+from shiftpoint.draw.lanes import make_room, share_time
 from shiftpoint.draw.marks import draw_rules
 
 Floats = NDArray[np.float64]
@@ -32,11 +33,11 @@ def draw_places(
 ) -> Axes:
     """The series above, and below it the probability of a change at each row from the second."""
     ax = canvas.axes(ax)
-    canvas.heighten(ax, TWO_PLOTS)
+    if not make_room(ax, TWO_PLOTS):
+        return draw_series(ax)
     _, below = canvas.divide(ax, 2, 1, height_ratios=(2, 1))
     draw_series(ax)
     x = canvas.time_axis(canvas.axes(below), times, len(posterior) + 1)
-    below.sharex(ax)
     few = len(posterior) <= MOST_DOTS
     if few:
         below.vlines(x[1:], 0, posterior, canvas.SIGNAL, lw=min(200 / len(x), 4), label="posterior")
@@ -45,19 +46,8 @@ def draw_places(
     below.plot(x[1:], weights, "k." if few else "k:", ms=3, lw=0.8, label="profile weight")
     below.set_ylim(bottom=0)
     canvas.finish(below, "the place of the change, if there is one", "", "probability")
-    _share_legend(ax, below)
+    share_time([ax, below])
     return ax
-
-
-def _share_legend(above: Axes, below: Axes) -> None:
-    below.set_xlabel(above.get_xlabel())
-    above.set_xlabel("")
-    above.tick_params(labelbottom=False)
-    above.xaxis.get_offset_text().set_visible(False)
-    if legend := above.get_legend():
-        legend.remove()
-    (first, names), (second, more) = (each.get_legend_handles_labels() for each in (above, below))
-    canvas.legend(below, first + second, names + more)
 
 
 def draw_impact(

@@ -56,9 +56,9 @@ class Distribution(Result, Mapping[State, float]):
     def lines(self) -> Iterator[str]:
         yield self._verdict()
         for state, probability in zip(self, self.probabilities.tolist(), strict=True):
-            yield f"  {text.printable(state)}: {text.number(probability)}"
+            yield f"  {_measure(self.target.name, state)} is {text.number(probability)}"
         if self.mean is not None:
-            yield f"  {MEAN}: {text.number(self.mean)}"
+            yield f"  {_measure(self.target.name, None)} is {text.number(self.mean)}"
         yield CAVEAT if self.settings["do"] else "  this describes what is seen, and is no effect"
 
     def table(self) -> Mapping[str, Sequence[Any]]:
@@ -73,13 +73,13 @@ class Distribution(Result, Mapping[State, float]):
             ax,
             cases=[str(self.target.states[position]) for position in shown],
             chances=self.probabilities[shown].tolist(),
-            value_name="probability",
+            value_name=f"probability of each state of {self.target.name}",
             title=self._verdict(),
         )
 
     def _verdict(self) -> str:
         action = f" if we set {_phrase(self.settings['do'])}" * bool(self.settings["do"])
-        return f"{text.printable(self.target.name)}{action}{_evidence(self.settings)}"
+        return f"probabilities{action}{_evidence(self.settings)}"
 
     def _findings(self) -> Mapping[str, Any]:
         found = {"states": self.target.states, "probabilities": self.probabilities}
@@ -185,7 +185,7 @@ class CausalEffect(Result):
         every = self.overall.state is not None and len(self.comparisons) > 2 * len(self._headlines)
         for each in self.comparisons if every else self._headlines:
             where = f"where {_phrase(each.stratum)}: " * bool(each.stratum)
-            yield f"  {where}{self._measure(each)} {_figures(each)}"
+            yield f"  {where}{_measure(self.target, each.state)} {_figures(each)}"
             if (seen := (each.observed_action, each.observed_baseline)) != (None, None):
                 yield f"    merely observed: {_against(*seen)}"
         yield CAVEAT
@@ -208,7 +208,7 @@ class CausalEffect(Result):
             cases=[f"{_phrase(e.stratum) or 'all'}: set {side}" for e in shown for side in sides],
             chances=[value or 0.0 for each in shown for value in (each.baseline, each.action)],
             observed=[v for each in shown for v in (each.observed_baseline, each.observed_action)],
-            value_name=self._measure(self.overall),
+            value_name=_measure(self.target, self.overall.state),
             title=self._verdict(),
         )
 
@@ -217,16 +217,16 @@ class CausalEffect(Result):
         count = sum(not each.stratum for each in self.comparisons)
         return list(self.comparisons[count - 1 :: count])
 
-    def _measure(self, comparison: Comparison) -> str:
-        name, state = self.target, comparison.state
-        return text.printable(f"{MEAN} {name}" if state is None else f"P({name}={state})")
-
     def _verdict(self) -> str:
         action, baseline = _phrase(self.settings["do"]), _phrase(self.settings["against"])
         return f"setting {action} against {baseline}{_evidence(self.settings)}"
 
     def _findings(self) -> Mapping[str, Any]:
         return {"target": self.target, "overall": self.overall, "comparisons": self.comparisons}
+
+
+def _measure(name: str, state: State | None) -> str:
+    return text.printable(f"{MEAN} {name}" if state is None else f"P({name}={state})")
 
 
 def _phrase(assignment: Mapping[str, State]) -> str:

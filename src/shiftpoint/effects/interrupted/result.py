@@ -199,7 +199,8 @@ class Impact(Result):
         if not self:
             return f"no clear step {when}"
         rose = next(iter(self.plausible.values())).level.value > 0
-        size = text.percent(self.estimate) if self.scale == "ratio" else text.number(self.estimate)
+        difference = "+" * rose + text.number(self.estimate)
+        size = text.percent(self.estimate) if self.scale == "ratio" else difference
         whichever = ", under every trend that fits" * (len(self.by_trend) > 1)
         return f"{'rose' if rose else 'fell'} {when} ({size}){whichever}"
 

@@ -40,6 +40,9 @@ MOST_VALUES = 5_000_000
 FEWEST_SHUFFLED = 8
 """Fewer values have too few orders for any to be rare."""
 
+STEADIEST_COUNTS = 0.25
+"""A variance, as a share of the mean, that Poisson counts seldom fall below."""
+
 BARELY = 0.01
 """A step with a larger p-value was found partly by luck, and so its size tends to be overstated."""
 
@@ -102,7 +105,7 @@ def single_change(
     count = check_count("n_resamples", n_resamples, least=math.ceil(1 / alpha) - 1)
     data = observe(y, exposure, times, "single_change")
     if family == "auto":
-        family = "poisson" if data.could_be_counts or data.exposed else "normal"
+        family = "poisson" if data.exposed or _vary_as_counts(data) else "normal"
     _check_values(data, family)
     if not independent:
         data = data.without_outliers()
@@ -157,6 +160,15 @@ def single_change(
         _data=data,
         _levels=Levels(model, rates, posterior, softmax(joint), sign, int(random.integers(2**62))),
     )
+
+
+def _vary_as_counts(data: Observations) -> bool:
+    """Whole numbers that are far steadier than Poisson counts are rounded measurements."""
+    if not data.could_be_counts or len(data) < Normal.fewest:
+        return data.could_be_counts
+    # Differences have twice the variance. Without the largest, the step itself is not among them.
+    squares = np.sort(np.diff(data.values) ** 2)[:-1]
+    return bool(squares.mean() / 2 >= STEADIEST_COUNTS * data.values.mean())
 
 
 def _check_values(data: Observations, family: str) -> None:
