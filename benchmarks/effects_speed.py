@@ -12,17 +12,18 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 
 from benchmarks.accuracy import SEED, row, table
-from shiftpoint import impact
+from shiftpoint import InputError, impact
 from shiftpoint.effects import CausalModel, single_change
 from shiftpoint.offline import e_divisive
 
 SHAPES = ((500, 1), (500, 5), (2000, 1), (1000, 5))
 
-ENOUGH_SECONDS = 0.5
+ENOUGH_SECONDS = 0.3
 """Our runs are repeated for this long, and the fastest counts."""
 
 ECP = """
@@ -111,12 +112,14 @@ def sparse_graph(rng, count=200, reach=None):
 
 def report_effects():
     rng = np.random.default_rng(SEED)
-    table("200 variables, 10 graphs", "median query, ms", "slowest")
+    table("200 variables, 20 graphs", "median query, ms", "slowest", "refused as too large")
     for name, reach in {"parents among the last 8": 8, "parents anywhere": None}.items():
-        models = [CausalModel(sparse_graph(rng, reach=reach)) for _ in range(10)]
-        options = {"do": {"v20": 1}, "given": {"v150": 0, "v180": 1}}
-        spent = [1000 * best_time(model.query, "v199", **options)[0] for model in models]
-        row(name, f"{np.median(spent):.1f}", f"{max(spent):.1f}")
+        spent, options = [], {"do": {"v20": 1}, "given": {"v150": 0, "v180": 1}}
+        for _ in range(20):
+            model = CausalModel(sparse_graph(rng, reach=reach))
+            with suppress(InputError):
+                spent.append(1000 * best_time(model.query, "v199", **options)[0])
+        row(name, f"{np.median(spent):.1f}", f"{max(spent):.1f}", 20 - len(spent))
     table("counts", "single_change, ms", "impact, ms")
     for n in 60, 1000, 100_000:
         counts = rng.negative_binomial(10, 10 / np.where(np.arange(n) < n // 2, 30, 40))

@@ -17,6 +17,8 @@ from benchmarks.event_signals import process
 from shiftpoint import events
 from shiftpoint.draw import canvas
 from shiftpoint.draw.tree import PALETTE
+from shiftpoint.offline import e_divisive
+from shiftpoint.online import ChangePointModel
 
 END, BREAKS = 150, (50, 100)
 SIZES = (125, 250, 500, 1000, 2000)
@@ -28,10 +30,33 @@ def detected(**options):
     return lambda train: [change.time for change in events.detect(train, **options)]
 
 
+def on_gaps(find):
+    """A method for series, given the waiting times. Gap k starts where a change at k does."""
+
+    def method(train):
+        clock = np.append(0, train.clock)
+        return clock[find(np.diff(clock))].tolist()
+
+    return method
+
+
+def divisive(gaps):
+    # The shortest regime holds 25 events. So few shuffles still give an exact test at 5%.
+    return e_divisive(gaps, min_size=10, n_resamples=39).indices
+
+
+def exponential(gaps):
+    # One false alarm in 20 runs, as the other methods have.
+    model = ChangePointModel("exponential_adjusted", arl0=20 * len(gaps))
+    return [alarm.change_index for alarm in model.update_many(gaps)]
+
+
 METHODS = {
     "default": detected(),
     "dispersion=1": detected(dispersion=1),
     "sequential": detected(method="sequential"),
+    "E-divisive": on_gaps(divisive),
+    "exponential model": on_gaps(exponential),
 }
 
 
@@ -64,7 +89,7 @@ def draw(strip, curve, title, results):
 
 
 def main(picture="event-study.png", runs=500):
-    figure = Figure(figsize=(9, 6.5), layout="constrained")
+    figure = Figure(figsize=(10, 7), layout="constrained")
     table("% with exactly two changes", *(f"{size:,} events" for size in SIZES))
     for axes, (title, branching) in zip(figure.subplots(2, 2), PROCESSES.items(), strict=True):
         results = {
