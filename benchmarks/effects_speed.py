@@ -4,7 +4,7 @@ python -m benchmarks.effects_speed [peers] [memory] [effects]
 
 The peers run in processes of their own, since one needs R and the other NumPy 1. $RSCRIPT names an
 Rscript that has ecp, and $MONGO_PYTHON a Python that has signal-processing-algorithms. A peer that
-is not named is left out. Times are CPU times on one thread, without start-up.
+is not named is left out. Times are CPU times on one thread, without start-up. Memory needs Linux.
 """
 
 import io
@@ -47,14 +47,14 @@ PEERS = {
 }
 
 MEMORY = """
-import resource, time, numpy as np
+import re, time, numpy as np
 from shiftpoint.offline import e_divisive
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+used = lambda key: int(re.search(key + r":\\s+(\\d+)", open("/proc/self/status").read())[1]) / 1024
 x = np.random.default_rng(0).normal(size=20_000) + np.arange(20_000) // 7000
 e_divisive(x[:200], search="{search}")
-before, start = peak(), time.process_time()
+before, start = used("VmRSS"), time.process_time()
 found = e_divisive(x, search="{search}", n_resamples={shuffles})
-print(peak() - before, time.process_time() - start, len(found))
+print(used("VmHWM") - before, time.process_time() - start, len(found))
 """
 
 

@@ -52,6 +52,8 @@ def test_causal(run, tmp_path):
     assert json.loads(done.stdout)["series"][0]["overall"]["ratio"] == 0.25
     done = run("causal m.toml --data - --target act --given failure=true", "act,failure\nfix,1\n")
     assert "P(act=fix) is 1.00" in done.stdout
+    titled = "Export\n\nact,failure,remark\nfix,true,late\nwait,true,none\n"
+    assert "P(act=fix) is 0.500" in run("causal m.toml --data - --target act", titled).stdout
     for wrong, message in {"--do act": "VARIABLE=STATE", "-o m.toml": "overwrite"}.items():
         done = run(f"causal m.toml --target failure {wrong}")
         assert (done.returncode, message in done.stderr) == (2, True)
