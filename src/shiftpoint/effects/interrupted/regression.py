@@ -14,6 +14,9 @@ MOST_ITERATIONS = 50
 CONVERGED, LONGEST_STEP = 1e-8, 5.0
 """Moves of a log mean: the one that ends the fit, and the one beyond which it could overshoot."""
 
+LARGEST_EFFECT = 36.0
+"""The log of a ratio beyond any that exact counts can show."""
+
 LEAST_NOISE = 1e-13
 """As a share of the values: what rounding leaves of a perfect fit."""
 
@@ -23,7 +26,10 @@ class Unfit(Exception):
 
 
 class Diverged(Unfit):
-    """A stretch of zeros drives a rate to 0, so that a ratio has no finite estimate."""
+    """A rate is driven to 0."""
+
+    def __str__(self) -> str:
+        return "meets so long a stretch of zeros that a rate ratio has no finite estimate"
 
 
 class Solution(NamedTuple):
@@ -82,8 +88,11 @@ def log_linear(columns: Floats, terms: int, counts: Floats, exposures: Floats) -
         if longest < CONVERGED:
             break
     else:
-        raise Diverged("meets so long a stretch of zeros that a rate ratio has no finite estimate")
-    unaided = fitted * np.exp(-columns[:, -terms:] @ coefficients[-terms:])
+        raise Diverged
+    effects = columns[:, -terms:] @ coefficients[-terms:]
+    if np.abs(effects).max() > LARGEST_EFFECT:
+        raise Diverged
+    unaided = fitted * np.exp(-effects)
     basis, triangle = np.linalg.qr(columns * np.sqrt(fitted)[:, None])
     gradient = np.append((fitted - unaided) @ columns[:, :-terms], fitted @ columns[:, -terms:])
     return Solution(
