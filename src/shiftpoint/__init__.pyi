@@ -1,5 +1,6 @@
 from . import bands as bands
 from . import bayes as bayes
+from . import effects as effects
 from . import events as events
 from . import io as io
 from . import metrics as metrics
@@ -15,6 +16,7 @@ from .core.change import Effect as Effect
 from .core.change import Segment as Segment
 from .core.changes import Changes as Changes
 from .core.errors import InputError as InputError
+from .effects import impact as impact
 from .events import waves as waves
 from .io import read as read
 from .offline import detect as detect

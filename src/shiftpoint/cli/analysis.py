@@ -51,9 +51,13 @@ def analyse(
         raise typer.Exit(ERROR if panel.errors else TRIPPED)
 
 
-def read_series(source: Source, reading: Reading, output: Output) -> Split | Folder:
+def read_series(
+    source: Source, reading: Reading, output: Output, exposure: object = None
+) -> Split | Folder:
     """The file's series, after saying how it was read and what was chosen; or a folder to read."""
-    cut, value = partial(split, joint=source.joint), source.value or None
+    cut, value = partial(split, joint=source.joint, exposure=exposure), source.value or None
+    if value and isinstance(exposure, str):
+        value = [*value, exposure]
     if not (path := Path(source.file).expanduser()).is_dir():
         return _read(source, reading, output, cut, value)
     check_output(output, path)

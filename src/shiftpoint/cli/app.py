@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 
 from shiftpoint.cli.band import band
+from shiftpoint.cli.causal import causal
 from shiftpoint.cli.compare import compare
 from shiftpoint.cli.detect import detect
 from shiftpoint.cli.events import events
+from shiftpoint.cli.impact import impact
 from shiftpoint.cli.options import expand
 from shiftpoint.cli.process import run
 from shiftpoint.cli.simulate import simulate
@@ -17,7 +19,7 @@ from shiftpoint.cli.watch import watch
 from shiftpoint.cli.waves import waves
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
-for command in (detect, waves, events, compare, watch, tune, band, simulate):
+for command in (detect, waves, events, compare, watch, tune, impact, causal, band, simulate):
     app.command()(expand(command))
 
 

@@ -22,4 +22,5 @@ def detect(
     from shiftpoint.cli.analysis import analyse, read_series
 
     method, judge = chosen.function(), gating.judge()
-    analyse(read_series(source, reading, output), method, workers, output, judge)
+    parts = read_series(source, reading, output, method.keywords.get("exposure"))
+    analyse(parts, method, workers, output, judge)

@@ -42,6 +42,9 @@ Cumulative = Annotated[bool, flag("--cumulative", "The counts are running totals
 MeanRunLength = Annotated[
     float | None, option("N", "For bayes and argp: the expected number of values between changes.")
 ]
+Exposure = Annotated[
+    str | None, option("COLUMN|N", "The trials, population or person-time behind each count.")
+]
 Destination = Annotated[
     Path | None, option("FILE", "Write to this file, not to standard output.", "--output", "-o")
 ]
@@ -136,6 +139,14 @@ def parse_period(period: str) -> int | Literal["auto"] | None:
     if not period.isdecimal() or int(period) < 2:
         raise InputError(f"--period must be auto, none or a whole number from 2; got {period!r}")
     return int(period)
+
+
+def parse_exposure(exposure: str | None) -> str | float | None:
+    """The value of `--exposure` as the library takes it: a number, or else a column's name."""
+    try:
+        return exposure and float(exposure)
+    except ValueError:
+        return exposure
 
 
 def expand(command: Callable[..., None]) -> Callable[..., None]:

@@ -57,6 +57,37 @@ def _waves(n: int, seed: int) -> Columns:
     }
 
 
+def _admissions(n: int, seed: int) -> Columns:
+    rates = [0.1] * (5 * n // 12) + [0.2] * (n - 5 * n // 12)
+    cases = _random(seed).binomial(100, rates).tolist()
+    return {"week": list(range(1, n + 1)), "admissions": cases, "people": [100] * n}
+
+
+def _ban(n: int, seed: int) -> Columns:
+    people = [200_000 + 50 * day for day in range(n)]
+    means = [count / 1000 * (0.8 if 3 * day >= 2 * n else 1) for day, count in enumerate(people)]
+    cases = _random(seed).negative_binomial(100, [100 / (100 + mean) for mean in means])
+    return {"date": _days(n), "cases": cases.tolist(), "people": people}
+
+
+def _patients(n: int, seed: int) -> Columns:
+    sexes, choices, cures = _random(seed).random((3, n))
+    women = sexes < 0.5
+    new = choices < 0.2 + 0.6 * women
+    cured = cures < 0.5 + new * (0.5 - 0.9 * women)
+    return {
+        "sex": ["female" if each else "male" for each in women],
+        "treatment": ["new" if each else "old" for each in new],
+        "cure": ["yes" if each else "no" for each in cured],
+    }
+
+
+def _random(seed: int) -> Any:
+    from shiftpoint.core.seeds import generator
+
+    return generator(seed)
+
+
 def _days(n: int) -> list[str]:
     return [(START + timedelta(days=day)).isoformat() for day in range(n)]
 
@@ -67,6 +98,9 @@ KINDS: dict[str, Callable[[int, int], Columns]] = {
     "poisson": _poisson,
     "hawkes": _hawkes,
     "sir": Epidemic().columns,
+    "admissions": _admissions,
+    "ban": _ban,
+    "patients": _patients,
 }
 
 
@@ -87,6 +121,8 @@ def simulate(
     steps: daily sales whose level changes three times. waves: daily cases in four regions.
     poisson, hawkes: independent or clustered incidents whose rate triples halfway.
     sir: an ensemble of epidemics.
+    admissions: N weeks in which a rate doubles. ban: daily cases that fall by a fifth after two
+    thirds of the days. patients: N cases whose sex sways both their treatment and their cure.
     """
     from shiftpoint.cli.results import deliver
     from shiftpoint.io.writing import check_target, csv_text

@@ -8,7 +8,8 @@ from matplotlib.colors import LogNorm
 from numpy.typing import NDArray
 
 from shiftpoint.draw import canvas
-from shiftpoint.draw.stack import Plot, one_legend
+from shiftpoint.draw.lanes import make_room, share_time
+from shiftpoint.draw.stack import Plot
 
 Floats = NDArray[np.float64]
 
@@ -32,9 +33,8 @@ def draw_run_lengths(
 ) -> Axes:
     """`image` has a column for each of the `rows`, and a row between each two of the `lengths`."""
     ax = canvas.axes(ax)
-    canvas.heighten(ax, HEIGHT)
-    if ax.get_position().height * ax.figure.bbox.height / ax.figure.dpi < HEIGHT / 2:
-        draw_series(ax)  # one row among many has no room for three plots
+    if not make_room(ax, HEIGHT):
+        draw_series(ax)
         return ax
     top, middle, bottom = map(canvas.axes, canvas.divide(ax, 3, 1, height_ratios=(3, 3, 1.2)))
     draw_series(top)
@@ -56,14 +56,6 @@ def draw_run_lengths(
     bar.set_label("probability at the time", fontsize="x-small")
 
     bottom.plot(x, probabilities, canvas.ALERT, lw=0.8)
-    bottom.set(
-        ylabel="P(change)", xlabel=top.get_xlabel(), ylim=(0, 1.05 * max(probabilities.max(), LOW))
-    )
-    for each in (middle, bottom):
-        each.set_xlim(top.get_xlim())
-    for each in (top, middle):
-        each.set_xlabel("")
-        each.tick_params(labelbottom=False)
-        each.xaxis.get_offset_text().set_visible(False)
-    one_legend([top, middle, bottom])
+    bottom.set(ylabel="P(change)", ylim=(0, 1.05 * max(probabilities.max(), LOW)))
+    share_time([top, middle, bottom])
     return top

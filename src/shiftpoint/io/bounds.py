@@ -87,8 +87,11 @@ def _split_top(grid: Grid, rows: Ints, options: ReadOptions) -> tuple[int | None
         place = len(rows) - len(rest) - 1
     else:
         place = _wide_header(grid, top, options)
-        if place < 0:
-            place = _long_header(grid, top, words, wordy, has_number) if numeric.any() else 0
+        if place < 0 and numeric.any():
+            place = _long_header(grid, top, words, wordy, has_number)
+        elif place < 0:  # with nothing but text, only its few cells tell a title from the header
+            cells = grid.filled[top].sum(axis=1)
+            place = int((2 * cells > cells.max()).argmax())
         if place < 0:
             return None, rows
     dashes = ~_any(words) & _any(~grid.filled[top] & grid.filled[top].any(axis=0))

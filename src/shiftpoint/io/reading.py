@@ -21,6 +21,8 @@ from shiftpoint.io.grid import EMPTY, tidy
 from shiftpoint.io.options import ReadOptions
 from shiftpoint.io.wide import lengthen, times_across
 
+ONLY_TEXT = "found only text; if the columns were parted wrongly, give --separator"
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -110,7 +112,7 @@ def read_table(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> Tab
     frame = Conversion(lines, options, how, notes).apply(frame)
     dated = any(content(column) == "dates" for column in nw.from_native(frame).iter_columns())
     if set(frame.dtypes) == {pl.String} and not dated:  # stamps with an offset stay text
-        notes.append("found only text; if the columns were parted wrongly, give --separator")
+        notes.append(ONLY_TEXT)
     return Table(frame, f"{size} ({', '.join(how)})", tuple(notes))
 
 

@@ -11,8 +11,8 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, effect
 from shiftpoint.core.changes import Changes
 from shiftpoint.core.errors import InputError, check_count, check_probability
-from shiftpoint.core.fastmath import normal_quantile
 from shiftpoint.core.jit import generic, kernel
+from shiftpoint.core.memory import split_inflation
 from shiftpoint.core.progress import checkpoint
 from shiftpoint.core.ranks import midranks
 from shiftpoint.core.result import Settings
@@ -29,8 +29,6 @@ FEWEST = 5
 
 MOST_WORK = 1e11
 """Steps of about a nanosecond, over all the resamples."""
-
-MOST_MEMORY = 0.97
 
 Strengths = Callable[[Floats], Floats]
 
@@ -77,7 +75,7 @@ def split_test(
     strengths, prepared, shuffles = _method(design, values)
     observed = strengths(prepared) if np.ptp(values) else np.zeros(len(values))
     split = int(observed.argmax()) + 1
-    strongest = observed.max() / (1.0 if independent else _inflation(values, split))
+    strongest = observed.max() / (1.0 if independent else split_inflation(values, split))
     reached = 0
     for number in range(count if strongest > 0 else 0):
         null = (
@@ -179,21 +177,3 @@ def _sweep(push: Push, scan: Scan) -> Callable[[Floats, Floats, Floats], Floats]
         return strengths
 
     return sweep
-
-
-def _inflation(values: Floats, split: int) -> float:
-    """How much autocorrelation about the two levels inflates a squared difference of means."""
-    n = len(values)
-    scores = _normal_scores(midranks(values) / (n + 1))
-    # From its first score a constant side is exactly 0, or rounding would pass for memory.
-    sides = [side - side[0] for side in np.split(scores, [split])]
-    residuals = np.concatenate([side - side.mean() for side in sides])
-    phi = float(residuals[1:] @ residuals[:-1] / (residuals @ residuals or 1))
-    # Choosing the split and taking out two means both hide a part of the memory.
-    memory = min(max(phi + 4 * (1 + 3 * phi) / n, 0.0), MOST_MEMORY)
-    return (1 + memory) / (1 - memory)
-
-
-@kernel
-def _normal_scores(shares: Floats) -> Floats:
-    return np.array([normal_quantile(share) for share in shares])

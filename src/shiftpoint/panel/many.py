@@ -86,7 +86,7 @@ def detect_many(
             inspect.signature(method).bind_partial(None, **options)
         except TypeError as error:
             raise InputError(f"the method does not take these options: {error}") from None
-    cut = partial(split, joint=joint)
+    cut = partial(split, joint=joint, exposure=options.get("exposure"))
     parts: Split | Folder
     if isinstance(frame, str | PathLike) and (path := Path(frame).expanduser()).is_dir():
         from shiftpoint.panel.parts import Folder

@@ -70,11 +70,17 @@ class Split:
     notes: tuple[str, ...] = ()
 
 
-def split(data: Any, *, time: Any, by: Names, value: Names, joint: bool) -> Split:
-    """Cut `data` into series. The options are those of `detect_many`."""
+def split(
+    data: Any, *, time: Any, by: Names, value: Names, joint: bool, exposure: object = None
+) -> Split:
+    """Cut `data` into series. The options are those of `detect_many`.
+
+    If `exposure` names a column, that is no series of its own, but the last column of each.
+    """
     frame = None if isinstance(data, Mapping) else indexed_frame(data)
     if frame is not None:
-        return _split_table(frame, time, by, value, joint)
+        beside = named(frame.columns, exposure if isinstance(exposure, str) else None)
+        return _split_table(frame, time, by, value, joint, beside)
     if by is not None or value is not None or joint:
         raise InputError("by, value and joint choose among columns, so they need a data frame")
     if isinstance(data, np.ndarray) and data.ndim == 2:
@@ -109,7 +115,7 @@ def split_events(data: Any, time: Names, by: Names) -> Split:
             f"the times are evenly spaced, so this is a series of {text.listing(measured)} and no "
             "list of events; give --above for its high values, or use detect or waves"
         )
-    return Split(list(_tasks(frame, roles, joint=False)), replace(roles, values=[]))
+    return Split(list(_tasks(frame, roles, joint=False, beside=[])), replace(roles, values=[]))
 
 
 def _is_even(times: Times | None) -> bool:
@@ -120,7 +126,9 @@ def _is_even(times: Times | None) -> bool:
     return bool(len(steps) > 2 and np.bincount(sizes).max() > EVEN_SHARE * (steps[-1] + 1))
 
 
-def _split_table(frame: Frame, time: Names, by: Names, value: Names, joint: bool) -> Split:
+def _split_table(
+    frame: Frame, time: Names, by: Names, value: Names, joint: bool, beside: list[str]
+) -> Split:
     if not len(frame) or not frame.columns:
         raise InputError("the table is empty; give at least one row")
     if not isinstance(time, str | list | tuple | None):
@@ -129,13 +137,15 @@ def _split_table(frame: Frame, time: Names, by: Names, value: Names, joint: bool
     if time is None and value is None and (long := _lengthened(frame, by, notes)) is not None:
         frame, (time, *labels, value) = long, long.columns
         by = labels if by is None else by
-    roles = find_roles(frame, time=time, by=by, value=value)
+    if value is not None:
+        value = [name for name in named(frame.columns, value) if name not in beside]
+    roles = find_roles(frame.drop(beside), time=time, by=by, value=value)
     if column := overlooked_group(frame, roles):
         notes.append(
             f"times repeat, once for each {text.printable(column)}; "
             "to analyse those apart, add it to --by (by= in Python)"
         )
-    return Split(list(_tasks(frame, roles, joint)), roles, tuple(notes))
+    return Split(list(_tasks(frame, roles, joint, beside)), roles, tuple(notes))
 
 
 def _lengthened(frame: Frame, by: Names, notes: list[str]) -> Frame | None:
@@ -155,7 +165,7 @@ def _lengthened(frame: Frame, by: Names, notes: list[str]) -> Frame | None:
     return as_frame(lengthen(wide, across, named(frame.columns, by), notes))
 
 
-def _tasks(frame: Frame, roles: Roles, joint: bool) -> Iterator[Task]:
+def _tasks(frame: Frame, roles: Roles, joint: bool, beside: list[str]) -> Iterator[Task]:
     groups = codes(frame, roles.by)
     order = np.argsort(groups, kind="stable")
     bounds = np.concatenate(([0], np.cumsum(np.bincount(groups))))
@@ -164,6 +174,9 @@ def _tasks(frame: Frame, roles: Roles, joint: bool) -> Iterator[Task]:
     columns = {(name,): as_cells(frame[name])[order] for name in roles.values}
     together = {tuple(roles.values): np.column_stack(list(columns.values()))} if joint else columns
     stamps = None
+    for name in beside:
+        exposures = as_cells(frame[name])[order]
+        together = {names: np.column_stack((cells, exposures)) for names, cells in together.items()}
     for group, (start, stop) in enumerate(pairwise(bounds.tolist())):
         rows = slice(start, stop)
         label = tuple(None if is_missing(each[group]) else each[group] for each in labels)
@@ -172,4 +185,4 @@ def _tasks(frame: Frame, roles: Roles, joint: bool) -> Iterator[Task]:
             stamps = own
         for names, cells in together.items():
             key = label if label and len(together) == 1 else (*label, ", ".join(names))
-            yield Task(key[0] if len(key) == 1 else key, cells[rows], stamps, names)
+            yield Task(key[0] if len(key) == 1 else key, cells[rows], stamps, (*names, *beside))
