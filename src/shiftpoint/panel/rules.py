@@ -5,14 +5,16 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from shiftpoint.core import text
 from shiftpoint.core.errors import InputError, check_choice
+from shiftpoint.core.position import first_row_from
 from shiftpoint.core.series import Series
-from shiftpoint.core.times import Times, as_date, as_times
+from shiftpoint.core.times import Times
 
 Rule = TypeVar("Rule")
 
@@ -83,17 +85,16 @@ def parse_since(given: object, series: Iterable[Series]) -> Since:
     if given is None:
         return Since("", lambda _: 0)
     spelt = given.isoformat() if isinstance(given, date) else str(given).strip()
-    clocks = list({id(each.times): each.times for each in series if each.times}.values())
+    timed = list({id(each.times): each for each in series if each.times}.values())
+    clocks = [each.times for each in timed if each.times]
     if match := _LAST_ROWS.fullmatch(spelt):
         return _last(int(match[1] or match[2]))
-    if clocks and clocks[0].are_labels and (found := _since_label(spelt, clocks)):
-        return found
-    if clocks and clocks[0].are_dates and (day := as_date(spelt)):
-        return _since_time(spelt, as_times([day]), clocks)
-    if clocks and clocks[0].values.dtype.kind in "if" and re.fullmatch(r"-?[\d.]+", spelt):
-        return _since_time(spelt, as_times([float(spelt)]), clocks)
-    # Seven digits are a commit, and four may be a year.
-    if spelt.isdecimal() and len(spelt) < SHORTEST_PREFIX:
+    if clocks and clocks[0].are_labels:
+        if found := _since_label(spelt, clocks):
+            return found
+    elif clocks and not (clocks[0].are_dates and _is_count(spelt)):
+        return _since_time(spelt, timed)
+    if _is_count(spelt):
         return _last(int(spelt))
     example = (
         f"a time of the data such as {clocks[0].text(len(clocks[0]) - 1)}, or " if clocks else ""
@@ -107,21 +108,19 @@ def _last(rows: int) -> Since:
     return Since(f"in the last {text.count(rows, 'row')}", lambda series: len(series) - rows)
 
 
-def _since_time(spelt: str, moment: Times, clocks: list[Times]) -> Since:
-    def instants(times: Any) -> Any:
-        """A time without a zone is read on the data's own clock."""
-        return times.clock if moment.offsets is None else times.values
+def _is_count(spelt: str) -> bool:
+    """Seven digits are a commit, and four may be a year."""
+    return spelt.isdecimal() and len(spelt) < SHORTEST_PREFIX
 
-    if moment.offsets is not None and clocks[0].offsets is None:
-        raise InputError(f"--since {spelt} has a time zone, and the data have none; leave it out")
-    if not any((instants(times) >= moment.values[0]).any() for times in clocks):
+
+def _since_time(spelt: str, timed: list[Series]) -> Since:
+    first_row = partial(first_row_from, name="--since", time=spelt)
+    if all(first_row(series) == len(series) for series in timed):
         raise InputError(
             f"--since {spelt} is after the last row, so nothing could fail; "
             "check that the new results are in the file"
         )
-    return Since(
-        f"since {spelt}", lambda series: int((instants(series.times) < moment.values[0]).sum())
-    )
+    return Since(f"since {spelt}", first_row)
 
 
 def _since_label(spelt: str, clocks: list[Times]) -> Since | None:
