@@ -80,7 +80,7 @@ def column_prior(background: Background, roughness: float, n: int) -> Floats:
     from scipy.special import stdtrit
 
     usual = background.white + background.memory / (1 + background.phi) + background.walk / 2
-    lanes = kalman.bank(alone(background).table)
+    lanes = alone(background).lanes.copy()
     kalman.restart(lanes, 0, 1.0)
     # The noise cannot vary more than the series does.
     variance = max(

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shiftpoint.core.arrays import Floats
+from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.offline.default.kalman import bank
 
 MEMORIES = (0.25, 0.5, 0.7, 0.85, 0.95)
 """Autoregressive coefficients. The time scale 1 / (1 - phi) grows 1.5 to 3 times a step."""
@@ -82,6 +83,16 @@ class Backgrounds:
     def table(self) -> Floats:
         """One row for each field of `Background`, one column for each background."""
         return np.array(self.rows, dtype=np.float64).T.copy()
+
+    @cached_property
+    def lanes(self) -> Floats:
+        """The Kalman filters before their first value, to be copied."""
+        return bank(self.table)
+
+    @cached_property
+    def heavy(self) -> Ints:
+        """Which have heavy tails."""
+        return np.flatnonzero(self.tails)
 
     @cached_property
     def prior(self) -> Floats:

@@ -84,10 +84,16 @@ class Column:
 
     def tail_variances(self, rivals: Backgrounds) -> Floats:
         """For each background with heavy tails the squared scale of its shocks; else 1."""
-        if not rivals.tails.any():
-            return np.ones(len(rivals))
-        scales = np.interp(rivals.tails, TAILS, self._step_scales)
-        return np.where(rivals.tails > 0, rivals.shock_shares * scales, 1.0)
+        if (known := self._tail_variances.get(rivals)) is None:
+            known = self._tail_variances[rivals] = np.ones(len(rivals))
+            if len(heavy := rivals.heavy):
+                scales = np.interp(rivals.tails[heavy], TAILS, self._step_scales)
+                known[heavy] = rivals.shock_shares[heavy] * scales
+        return known
+
+    @cached_property
+    def _tail_variances(self) -> dict[Backgrounds, Floats]:
+        return {}
 
     @cached_property
     def _step_scales(self) -> Floats:

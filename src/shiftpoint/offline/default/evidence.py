@@ -74,14 +74,12 @@ class Evidence:
         squares, log_det, log_tail, levels, slopes = sums
         freedom, variances = _freedom(column, sums), _variances(column, sums)
         normal = freedom * np.log(variances) + squares / variances
-        student = (rivals.tails + 1) * log_tail + freedom * (
-            np.log(column.tail_variances(rivals)) + rivals.tail_constant
-        )
+        if len(rivals.heavy):
+            scale = np.log(column.tail_variances(rivals)) + rivals.tail_constant
+            normal = np.where(rivals.tails, (rivals.tails + 1) * log_tail + freedom * scale, normal)
         prices = levels * column.level_price + slopes * column.slope_price
         prices += (levels - 1) * rivals.doubt
-        scores: Floats = (
-            np.where(rivals.tails > 0, student, normal) + log_det + prices + rivals.prior
-        )
+        scores: Floats = normal + log_det + prices + rivals.prior
         scores[..., rivals.levels :] += kinks
         return scores
 
@@ -126,8 +124,7 @@ def kink_score(column: Column, seams: Floats, variance: Floats | float) -> Float
 
 def mixture(scores: Floats) -> Floats:
     """The score of the sum of the probabilities along the last axis."""
-    least = scores.min(axis=-1)
-    total: Floats = least - 2 * np.log(np.exp((least[..., None] - scores) / 2).sum(axis=-1))
+    total: Floats = -2 * np.logaddexp.reduce(scores / -2, axis=-1)
     return total
 
 

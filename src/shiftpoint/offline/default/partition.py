@@ -20,7 +20,6 @@ from shiftpoint.offline.default.kalman import (
     LANES,
     LOG_DET,
     SQUARES,
-    bank,
     move,
     observe,
     predict,
@@ -56,7 +55,7 @@ def partition(
     crowded = n < MIN_SIZE * (expected + 2)
     penalty = 10.0 * n if crowded else count_score(n, expected + 1) - count_score(n, expected)
     closing = overlap * (penalty + length_scores(np.arange(n + MIRRORED + 1)))
-    state = np.array([bank(alone(background).table) for background, _ in noises])
+    state = np.array([alone(background).lanes for background, _ in noises])
     prices = np.array(
         [
             (

@@ -6,6 +6,7 @@ That makes short segments dear, and those are where skewed noise imitates a chan
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +22,7 @@ BLUR = 2.0
 """A change is scored at its best place, which stands for about this many that are as good."""
 
 
+@lru_cache(maxsize=1024)
 def count_score(n: int, changes: int) -> float:
     """The part that depends on the number of changes alone, which is at least 1."""
     slots = n + 2 * MIRRORED - (MIN_SIZE - 1) * (changes + 1) + changes
@@ -31,7 +33,7 @@ def count_score(n: int, changes: int) -> float:
 
 def regime_lengths(bounds: Ints) -> Ints:
     """The lengths of the segments as the prior counts them."""
-    lengths = np.diff(bounds)
+    lengths = bounds[1:] - bounds[:-1]
     lengths[0] += MIRRORED
     lengths[-1] += MIRRORED
     return lengths

@@ -24,7 +24,6 @@ from shiftpoint.offline.default.kalman import (
     UNFIXED,
     A,
     B,
-    bank,
     observe,
     predict,
     restart,
@@ -91,9 +90,9 @@ def _sweep(
     *,
     ahead: bool,
 ) -> Pieces:
-    state = bank(rivals.table)
-    heavy = np.flatnonzero(rivals.tails)
-    state[TAIL + heavy] = 1 / (rivals.tails[heavy] * tail_variances[heavy])
+    state = rivals.lanes.copy()
+    if len(heavy := rivals.heavy):
+        state[TAIL + heavy] = 1 / (rivals.tails * tail_variances)[heavy]
     cuts = np.array(cuts, dtype=np.int64)
     fresh = np.ones(len(cuts) - 1, dtype=bool) if fresh is None else fresh
     out = np.empty((9, len(cuts) - 1, len(rivals)))
