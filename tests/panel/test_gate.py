@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.fleets import rates
-from shiftpoint import InputError, detect, detect_many, gate
+from shiftpoint import InputError, detect, detect_many, gate, impact, offline
 from shiftpoint.core.fdr import adjusted_pvalues, benjamini_hochberg
 from shiftpoint.simulate import steps
 
@@ -133,6 +133,21 @@ def test_a_weak_change_among_many_series_is_withheld():
     assert "1 of 32 series changed (allowing for 32 tests)" in str(panel)
     assert "alone it would show a change" in str(panel)
     assert len(detect_many(data, adjust=False)["weak"]) == 1
+
+
+def test_effects_in_many_regions_allow_for_their_number():
+    regions = {k: steps(60, changes=[], rng=k) for k in range(60)}
+    options = {"method": impact, "start": 30, "trend": "linear", "independent": True}
+    assert sum(map(len, detect_many(regions, adjust=False, **options).values())) > 0
+    assert sum(map(len, detect_many(regions, **options).values())) == 0
+
+
+def test_a_test_by_resampling_gets_enough_resamples_to_pass_among_many():
+    data = {k: steps(80, changes=[40], levels=[0, 4 * (k == 0)], rng=k) for k in range(30)}
+    panel = detect_many(data, method=offline.e_divisive)
+    assert [key for key in panel if len(panel[key])] == [0]
+    assert panel.adjusted[0] <= 0.05
+    assert gate(panel, "rise").tripped
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=60).map(np.array))

@@ -122,6 +122,7 @@ def results():
     yield shiftpoint.waves(counts["a"])
     yield shiftpoint.panel.tree(detect_many(counts, method=shiftpoint.waves))
     yield shiftpoint.events.detect(poisson_process([1, 3], 100))
+    yield shiftpoint.impact(values, start=60)
     yield shiftpoint.band(sir(30, steps=20))
 
 

@@ -28,6 +28,7 @@ from shiftpoint.bayes.rows import (
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_probability
+from shiftpoint.core.exposure import with_exposures
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.models.priors.model import BayesianModel
@@ -82,7 +83,7 @@ def posterior(
     times
         A time or label for each row. A pandas date index supplies them.
     exposure
-        For a model of counts: each count's exposure, or its number of trials.
+        For a model of counts: the exposures or trials, as one number, a list or a column's name.
     alpha, period, independent
         With no prior: changes are reported if the probability of none is under `alpha`. The other
         two are those of `shiftpoint.detect`.
@@ -106,6 +107,8 @@ def posterior(
     prior, alpha = as_model(model), check_probability("alpha", alpha)
     series = as_series(data, times)
     check_size(series)
+    if exposure is not None:
+        series, exposure = with_exposures(series, exposure, data)
     if differences and (series := series.differenced()).missing == series.values.size:
         raise InputError("differences need two values, and the series has one")
     lengths = hazards.check_hazard(mean_run_length, hazard) or own_hazard(prior)
@@ -130,7 +133,7 @@ def textbook_rows(model: BayesianModel, series: Series, exposure: object) -> Flo
             f"this {type(model).__name__} takes {text.count(model.columns, 'column')}, and got "
             f"{len(series.names)}; choose the columns, or another model"
         )
-    rows = with_exposure(model, series.values + series.origin, exposure, series.order)
+    rows = with_exposure(model, series.values + series.origin, exposure)
     check_support(model, rows)
     return with_lags(rows[:, 0], np.zeros(model.lags))[lead_in(model) :] if model.lags else rows
 

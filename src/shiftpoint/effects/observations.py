@@ -1,19 +1,17 @@
 """A series with the exposure of each value, such as its trials or its person-time."""
 
 from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Bools, Floats, Ints
-from shiftpoint.core.columns import named
-from shiftpoint.core.errors import InputError, check_positive
+from shiftpoint.core.errors import InputError
+from shiftpoint.core.exposure import with_exposures
 from shiftpoint.core.gaps import close_gaps
-from shiftpoint.core.native import time_index
 from shiftpoint.core.robust import median
-from shiftpoint.core.series import Series, as_series, as_values
+from shiftpoint.core.series import Series, as_series
 
 FEWEST_FOR_OUTLIERS = 10
 """Fewer values do not show what is usual."""
@@ -81,14 +79,7 @@ class Observations:
 
 def observe(data: object, exposure: object, times: object, method: str) -> Observations:
     """`exposure` is None, one number, a value for each row as given, or the name of a column."""
-    series = as_series(data, times)
-    if isinstance(exposure, str):
-        series, exposures = _take_column(series, exposure)
-    elif exposure is None or isinstance(exposure, Real):
-        each = 1.0 if exposure is None else check_positive("exposure", exposure)
-        exposures = np.full(len(series), each)
-    else:
-        exposures = _in_order(exposure, data, series)
+    series, exposures = with_exposures(as_series(data, times), exposure, data)
     values = series.single(method).values[:, 0]
     found = Observations(
         series, np.arange(len(series)), values, exposures, exposure is not None, series.notes
@@ -105,37 +96,3 @@ def observe(data: object, exposure: object, times: object, method: str) -> Obser
         raise InputError("every row has a missing value or no exposure; check both columns")
     idle = int((seen & ~usable).sum())
     return found.keep(usable, *[f"skipped {text.count(idle, 'row')} with no exposure"] * (idle > 0))
-
-
-def _take_column(series: Series, name: str) -> tuple[Series, Floats]:
-    if len(series.names) == 1:
-        raise InputError(
-            f"exposure={name!r} names a column, so the data must be a frame with it and the values"
-        )
-    column = series.names.index(named(series.names, name)[0])
-    values = np.delete(series.values, column, axis=1)
-    rest = replace(
-        series,
-        values=values,
-        names=series.names[:column] + series.names[column + 1 :],
-        origin=series.origin[:column] + series.origin[column + 1 :],
-        missing=int(np.isnan(values).sum()),
-    )
-    return rest, series.values[:, column] + series.origin[column]
-
-
-def _in_order(exposure: Any, data: Any, series: Series) -> Floats:
-    """Exposures that stand beside the rows as given, sorted as those were."""
-    try:
-        exposures = as_values(exposure)
-    except InputError as error:
-        raise InputError(f"in the exposure, {error}") from None
-    if len(exposures) != len(series):
-        raise InputError(
-            f"there are {len(exposures):,} exposures for {len(series):,} values; "
-            "give one for each, or one number for all"
-        )
-    own, theirs = time_index(exposure), time_index(data)
-    if own is not None and theirs is not None and not own.equals(theirs):
-        raise InputError("the exposure has another index than the values; reindex it to theirs")
-    return exposures if series.order is None else exposures[series.order]

@@ -18,6 +18,7 @@ from shiftpoint.core.fdr import adjusted_pvalues
 from shiftpoint.core.result import Result, Settings
 from shiftpoint.panel.result import Panel
 from shiftpoint.panel.rules import Least, by_series, parse_direction, parse_least, parse_since
+from shiftpoint.panel.verdicts import alpha_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,6 +29,7 @@ TOLD: tuple[Verdict, ...] = ("regression", "improvement", "recovered", "unclear"
 """The verdicts that a reader of a build wants to hear of, in that order."""
 
 MOST_SUSPECTS = 8
+USUAL_ALPHA = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -275,7 +277,8 @@ def _tested(
     ]
     if not rows:
         return findings
-    alpha, judged = results[findings[rows[0]].key].settings.get("alpha", 0.05), findings.copy()
+    # A series that the panel tested again has a stricter alpha than the one that was asked for.
+    alpha, judged = max(alpha_of(each) or USUAL_ALPHA for each in results.values()), findings.copy()
     pvalues = np.ones(max(tests, len(rows)))
     # A change's p-value takes the others as given, so it is no surer than its series is.
     pvalues[: len(rows)] = [

@@ -2,15 +2,15 @@
 
 import inspect
 import math
-from collections.abc import Callable, Hashable, Mapping, Set
+from collections.abc import Callable, Hashable, Mapping, Set, Sized
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from shiftpoint.core.changes import Changes
 from shiftpoint.core.fdr import adjusted_pvalues
+from shiftpoint.core.result import Result
 from shiftpoint.panel.batches import Failure, Method, Outcomes
 
 RESAMPLES_PER_ALPHA = 4
@@ -29,12 +29,19 @@ class Verdicts:
     withheld: Mapping[Hashable, Any] = field(default_factory=dict)
 
 
+def alpha_of(result: Any) -> float | None:
+    """The p-value that a result's findings had to pass, if they had to."""
+    settings = result.settings if isinstance(result, Result) and isinstance(result, Sized) else {}
+    alpha: float | None = 1 - settings["level"] if "level" in settings else settings.get("alpha")
+    return alpha
+
+
 def tested(outcomes: Mapping[Hashable, Any]) -> dict[Hashable, float]:
-    """The p-value of each series whose changes had to pass an alpha."""
+    """The p-value of each series that has one to pass."""
     return {
         key: result.pvalue
         for key, result in outcomes.items()
-        if isinstance(result, Changes) and result.pvalue is not None and "alpha" in result.settings
+        if alpha_of(result) and getattr(result, "pvalue", None) is not None
     }
 
 
@@ -46,19 +53,20 @@ def allow_for_many(
     So each result stays whole, and says by itself what the panel says of it.
     """
     own, options = tested(outcomes), _options(method)
-    if len(own) < 2 or "alpha" not in options:
+    if len(own) < 2 or not {"alpha", "level"} & options:
         return Verdicts(outcomes)
-    settings, pvalues = outcomes[next(iter(own))].settings, np.array(list(own.values()))
-    alpha = settings["alpha"]
+    first, pvalues = outcomes[next(iter(own))], np.array(list(own.values()))
+    settings, alpha = first.settings, alpha_of(first) or 0.0
     adjusted = adjusted_pvalues(pvalues, alpha, spare=1)
     by_key = dict(zip(own, adjusted.tolist(), strict=True))
     doubtful = {key for key in own if len(outcomes[key]) and by_key[key] > alpha}
     if not doubtful:
         return Verdicts(outcomes, by_key)
-    # The p-value at which the best of them would just have passed.
-    stricter = {"alpha": min(alpha * own[key] / by_key[key] for key in doubtful)}
+    # The least of the p-values at which they would just have passed.
+    strict = min(alpha * own[key] / by_key[key] for key in doubtful)
+    stricter = {"alpha": strict} if "alpha" in options else {"level": 1 - strict}
     if "n_resamples" in options and settings.get("n_resamples"):
-        needed = min(math.ceil(RESAMPLES_PER_ALPHA / stricter["alpha"]), MOST_RESAMPLES)
+        needed = min(math.ceil(RESAMPLES_PER_ALPHA / strict), MOST_RESAMPLES)
         stricter["n_resamples"] = max(needed, settings["n_resamples"])
     repeated = again(partial(method, **stricter), doubtful)
     final = outcomes | repeated

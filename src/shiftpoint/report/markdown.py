@@ -32,6 +32,11 @@ def to_markdown(result: Result) -> str:
     """
     told = contents(result)
     verdict, *rest = map(literal, told.summary)
+    if len(told.entries) == 1 and not (told.gate or told.entries[0].findings):
+        rest = [
+            "\n".join(f"- {literal(line.strip())}" for line in told.entries[0].lines[1:MOST_ROWS])
+        ]
+        return "\n\n".join([f"**{verdict}**", *filter(None, rest)]) + "\n"
     header, *rows = map(_row, _table(told))
     kept, room = [], MOST_CHARACTERS - len(verdict) - sum(map(len, rest))
     for row in rows[:MOST_ROWS]:
@@ -63,5 +68,5 @@ def _table(told: Contents) -> Iterator[Sequence[str]]:
     yield "Series", "Finding", "p-value"
     for entry in told.entries:
         chance = "" if entry.pvalue is None else text.pvalue(entry.pvalue)
-        for finding in (entry.findings or entry.lines) if entry.is_notable else ():
-            yield entry.name, finding.strip(), chance
+        for finding in (entry.findings or entry.lines[:1]) if entry.is_notable else ():
+            yield entry.name, finding, chance
