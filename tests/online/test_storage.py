@@ -118,3 +118,17 @@ def test_a_lock_that_cannot_be_made(tmp_path):
     (tmp_path / ".state.lock").mkdir()
     with pytest.raises(InputError, match="cannot lock"):
         Monitor().save(tmp_path / "state")
+
+
+def test_an_interrupted_call_leaves_the_season_at_the_values_that_were_read():
+    def interrupt(share):
+        raise KeyboardInterrupt
+
+    values = steps(30_000, levels=[0, 3]) + np.resize([0, 5, 9], 30_000)
+    whole, broken = Monitor(period=3), Monitor(period=3)
+    with pytest.raises(KeyboardInterrupt):
+        broken.update_many(values, progress=interrupt)
+    assert 0 < broken.seen < len(values)
+    whole.update_many(values[: broken.seen])
+    assert broken.missing == whole.missing
+    assert np.array_equal(broken._season, whole._season, equal_nan=True)

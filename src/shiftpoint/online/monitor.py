@@ -6,6 +6,8 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_count
+from shiftpoint.core.progress import Progress
+from shiftpoint.online.alarm import Alarm
 from shiftpoint.online.detector import Detector, check_arl0, check_threshold
 from shiftpoint.online.runs.limits import in_log
 from shiftpoint.online.runs.loop import MISSING
@@ -79,6 +81,25 @@ class Monitor(Detector):
             threshold=None if threshold is None else self.threshold,
             rng=seed,
         )
+
+    def update_many(self, xs: object, *, progress: Progress = None) -> list[Alarm]:
+        """Read a list, an array or a series. If any value is refused, none is read."""
+        if self._season is None:
+            return super().update_many(xs, progress=progress)
+        values, season, seen, missing = (
+            self._values(xs),
+            self._season.copy(),
+            self.seen,
+            self.missing,
+        )
+        try:
+            return super().update_many(values, progress=progress)
+        except BaseException:
+            # The profile has run ahead to the last value. Take it back to those that were read.
+            read, self._season[:] = values[: self.seen - seen], season
+            remove_season(self._season, seen, read, np.empty_like(read), np.empty_like(read))
+            self._engine.arrays["counters"][MISSING] = missing + np.isnan(read).sum()
+            raise
 
     def _prepare(self, values: Floats) -> tuple[Floats, Floats | None]:
         if self._season is None:
