@@ -1,0 +1,5 @@
+"""Tipping points in many channels: how they move together, seen through persistent homology."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

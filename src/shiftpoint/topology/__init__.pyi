@@ -1,0 +1,16 @@
+from .detection import Tipping as Tipping
+from .detection import detect as detect
+from .diagrams import Diagrams as Diagrams
+from .diagrams import persistence as persistence
+from .extraction import Features as Features
+from .extraction import features as features
+from .monitor import TippingAlarm as TippingAlarm
+from .monitor import TippingMonitor as TippingMonitor
+from .states.monitor import StateMonitor as StateMonitor
+from .states.predictor import StatePredictor as StatePredictor
+from .states.result import States as States
+from .states.runs import labelled_windows as labelled_windows
+from .states.switches import StateAlarm as StateAlarm
+from .states.validation import Score as Score
+from .states.validation import Validation as Validation
+from .transformer import WindowFeatures as WindowFeatures

@@ -1,0 +1,1 @@
+"""With labels: learning, validating and following the coming state."""
