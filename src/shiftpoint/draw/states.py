@@ -45,11 +45,8 @@ def draw_states(
         ax.broken_barh(_stretches(x, truth == number), (0, 1), alpha=0.25, **style)
         strip, label = _stretches(x, predicted == number), f"state {canvas.brief(state, 20)}"
         ax.broken_barh(strip, (-1.4 * STRIP, STRIP), label=label, **style)
-    name = (
-        f"{MOST_CHANNELS} of " * (shown.size < channels.size)
-        + f"{channels.shape[1]:,} channels"
-        + "\n(bands: truth)" * bool(len(truth))
-    )
+    name = f"{MOST_CHANNELS} of " * (shown.size < channels.size) + f"{channels.shape[1]:,} channels"
+    name += "\nover the true state" * bool(len(truth))
     ax.set_yticks([-0.9 * STRIP, 0.5], ["predicted", name])
     ax.set_ylim(-1.5 * STRIP, 1.02)
     return canvas.finish(ax, title, time_name, "")

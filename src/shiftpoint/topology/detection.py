@@ -15,6 +15,7 @@ from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.offline.default import detection as default
+from shiftpoint.offline.default.result import Detection
 from shiftpoint.offline.default.screening import FEWEST
 from shiftpoint.topology import gaps
 from shiftpoint.topology.extraction import Features, check_length, extract
@@ -37,7 +38,26 @@ class Tipping(Changes):
     """
 
     features: Features
+    _tested: Detection
     _found: tuple[Change, ...]
+
+    @property
+    def background(self) -> str:
+        """The features' noise in words. A slow drift into step is no change, and shows here."""
+        return self._tested.background
+
+    @property
+    def outline(self) -> Ints | None:
+        """The rows of the big turns if the features wander, else None. They are not tested."""
+        turns = self._tested.outline
+        return None if turns is None else turns * int(self.settings["stride"])
+
+    def lines(self) -> Iterator[str]:
+        yield from super().lines()
+        yield f"  background: {self.background}"
+        if self.outline is not None and len(self.outline):
+            turns = text.listing(map(self.series.label, self.outline.tolist()), most=12)
+            yield f"  outline (a description, not tested): turns at {turns}"
 
     def _verdict(self) -> str:
         windows = f"{text.count(len(self.features), 'window')} of {self.settings['window']:,} rows"
@@ -49,12 +69,22 @@ class Tipping(Changes):
             first, last = change.index_interval or (change.index, change.index)
             # The window that holds a change may be counted to either side of it.
             rows = max((first - 1) * stride, 1), min((last + 1) * stride, last_row)
-            sizes = [_by_row(each, stride) for each in change.effects or [_own_effect(change)]]
+            sizes = [
+                _with_slopes_by_row(each, stride)
+                for each in change.effects or [_own_effect(change)]
+            ]
             sizes.sort(key=lambda size: size.column != change.column)
             yield self._change(change.index * stride, sizes, 0, interval=rows, pvalue=change.pvalue)
 
+    def _fitted(self) -> Floats:
+        return _for_each_row(self._tested._fitted(), len(self.series), self.settings["stride"])
+
+    def _plot_extras(self) -> Mapping[str, Any]:
+        return {"outline": () if self.outline is None else np.setdiff1d(self.outline, self.indices)}
+
     def _findings(self) -> Mapping[str, Any]:
-        return {**super()._findings(), "features": self.features.names}
+        described = {"background": self.background, "outline": self.outline}
+        return {**super()._findings(), "features": self.features.names, **described}
 
 
 def detect(
@@ -123,8 +153,7 @@ def detect(
         else:
             found.append(change)
     pvalues = [each.pvalue for each in found if each.pvalue is not None]
-    # Each row stands with its window, so that segments and plots run on the user's own rows.
-    by_row = values[np.minimum(np.arange(len(series)) // stride, len(values) - 1)]
+    by_row = _for_each_row(values, len(series), stride)
     return Tipping(
         series=replace(_as_columns(by_row, table.names), times=series.times),
         indices=np.array([each.index * stride for each in found], dtype=np.int64),
@@ -132,6 +161,7 @@ def detect(
         features=table,
         notes=tuple(notes),
         settings=Settings(**table.settings, alpha=alpha),
+        _tested=tested,
         _found=tuple(found),
     )
 
@@ -192,6 +222,11 @@ def _comparable(table: Features, windows: Floats, notes: list[str]) -> Floats:
     return np.where(skipped[:, None], np.nan, table.values.round(DECIMALS))
 
 
+def _for_each_row(by_window: Floats, rows: int, stride: int) -> Floats:
+    """Each row stands with its window, so that segments and plots run on the user's own rows."""
+    return by_window[np.minimum(np.arange(rows) // stride, len(by_window) - 1)]
+
+
 def _as_columns(values: Floats, names: tuple[str, ...]) -> Series:
     return replace(as_series(values), names=names)
 
@@ -200,8 +235,7 @@ def _own_effect(change: Change) -> Effect:
     return Effect(**{each.name: getattr(change, each.name) for each in fields(Effect)})
 
 
-def _by_row(size: Effect, stride: int) -> Effect:
-    """The effect with its slopes for one row, and not for one window."""
+def _with_slopes_by_row(size: Effect, stride: int) -> Effect:
     if size.slope_before is None or size.slope_after is None:
         return size
     return replace(

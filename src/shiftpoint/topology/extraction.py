@@ -169,7 +169,8 @@ def cautions(recipe: Recipe, values: Floats, idle: Bools, names: Sequence[str]) 
 def stamps(series: Series, rows: Ints) -> dict[str, Sequence[Any]]:
     """The first columns of a table that has an entry for each of these rows."""
     indices = rows.tolist()
-    return {"index": indices, "time": [series.time(row) for row in indices]}
+    times = {"time": [series.time(row) for row in indices]} if series.times else {}
+    return {"index": indices, **times}
 
 
 def time_axis(series: Series, rows: Ints) -> tuple[Any, str]:

@@ -1,7 +1,7 @@
 """The whole way from rows to features: windows, dissimilarities, bars and numbers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -63,6 +63,8 @@ class Recipe:
         known = [each.name for each in fields(cls)]
         if unknown := options.keys() - known:
             raise InputError(f"there is no option {min(unknown)!r}; choose from {', '.join(known)}")
+        if isinstance(columns := options.get("columns"), Iterable) and not isinstance(columns, str):
+            options["columns"] = list(columns)
         recipe = cls(**options)
         check_choice("dissimilarity", recipe.dissimilarity, DISSIMILARITIES)
         check_count("embedding", recipe.embedding, least=2)

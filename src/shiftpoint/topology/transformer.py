@@ -65,6 +65,8 @@ class WindowFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         recipe = Recipe.of(**self.get_params())
         if recipe.dissimilarity == "precomputed":
             windows = as_matrices(X, 3)
+            if windows.shape[2] < FEWEST_CHANNELS:
+                raise InputError(f"the matrices need at least {FEWEST_CHANNELS} points; add some")
         else:
             windows = _as_windows(X)
             recipe = recipe.but(window=windows.shape[1])

@@ -57,6 +57,8 @@ def sweep(
                 return FULL if full else PAUSED
             if rank == order.shape[1] or lengths[matrix, order[matrix, rank]] > reach:
                 break
+            if top == 0 and bars.counts[0] - bounds[matrix, 0] == n - 1:  # one cluster is left
+                break
             edge = order[matrix, rank]
             a, b = ends[edge, 0], ends[edge, 1]
             add_edge(graph, loops, cavities, bars, top, a, b, lengths[matrix, edge])

@@ -198,9 +198,10 @@ def _divide(data: Any, labels: Any, runs: Any, times: Any) -> list[Run]:
     in_frame = isinstance(times, str | None)
     label = label if isinstance(labels, str) or label in frame.columns else None
     roles = table_roles(frame, label, by, times if in_frame else [], None)
-    return table_runs(
-        frame, roles if in_frame else replace(roles, times=as_times(times)), labels, runs
-    )
+    if not in_frame:
+        roles = replace(roles, time=["as given"], times=as_times(times))
+    parts = table_runs(frame, roles, labels, runs)
+    return [replace(run, notes=(*run.notes, f"columns: {roles}")) for run in parts]
 
 
 def _cut(channels: Series, labels: Any, runs: Any, times: Times | None) -> list[Run]:

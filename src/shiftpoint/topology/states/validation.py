@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -81,6 +82,8 @@ class Validation(Result):
         first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
         for name, *row in cells:
             yield "  ".join(["", name.ljust(first), *map(str.rjust, row, widths)])
+        if unseen := list(compress(self.states, self.model.confusion.sum(axis=1) == 0)):
+            yield f"  not tested, since no held-out window has it: {text.listing(unseen)}; add runs"
         if self.outlook:
             yield text.printable(self.outlook)
 
