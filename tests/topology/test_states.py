@@ -1,6 +1,7 @@
 import json
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -93,6 +94,8 @@ def test_every_form_of_the_data_teaches_the_same(runs):
         (list(signal), labels.tolist(), {}),
         (rows, labels.ravel().astype(float), {"runs": owners}),
         (interleaved, "state", {}),
+        (interleaved.rename(columns={"run": "patient"}), "state", {}),
+        (frame.assign(remark=np.where(steps < 300, "early", "late")), "state", {}),
         (interleaved, interleaved["state"], {"runs": "run", "times": "time"}),
         (pl.DataFrame(frame.rename(columns=str).to_dict("list")), "State", {}),
         ([part.drop(columns="run") for _, part in frame.groupby("run")], "state", {}),
@@ -172,6 +175,15 @@ def test_a_saved_predictor_holds_plain_arrays_and_predicts_the_same(predictor, r
     rewrite(tmp_path / "saved", "trees.npy", as_array(predictor.classifier.trees + 99))
     with pytest.raises(InputError, match="damaged"):
         shiftpoint.load(tmp_path / "saved")
+
+
+def test_a_predictor_of_any_earlier_version_opens_and_predicts(runs):
+    """Each file is the `predictor` fixture, as a version saved it."""
+    paths = list(Path(__file__).with_name("predictors").glob("*.state"))
+    assert paths
+    for path in paths:
+        result = shiftpoint.load(path).predict(runs.signal[5])
+        assert np.mean(result.predicted == runs.labels[5, 27::4]) > 0.97
 
 
 def test_a_classifier_of_ones_own_is_built_only_from_trusted_types(runs, tmp_path):

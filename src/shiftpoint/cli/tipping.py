@@ -38,12 +38,8 @@ class Windows:
 
     def options(self) -> dict[str, Any]:
         names = self.features and (self.features if len(self.features) > 1 else self.features[0])
-        given = asdict(self) | {
-            "features": None,
-            "columns": names,
-            "difference": self.difference or None,
-        }
-        given["dissimilarity"] = self.dissimilarity and self.dissimilarity.value
+        measure = self.dissimilarity and self.dissimilarity.value
+        given = asdict(self) | {"features": None, "columns": names, "dissimilarity": measure}
         return {name: value for name, value in given.items() if value is not None}
 
 

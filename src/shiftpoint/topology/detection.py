@@ -1,7 +1,9 @@
 """When did the channels begin to move differently together? No labels are needed."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,6 @@ import numpy as np
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, Effect
-from shiftpoint.core.changes import Changes
 from shiftpoint.core.errors import InputError, check_count, check_probability
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Settings
@@ -26,10 +27,11 @@ ENOUGH_WINDOWS = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Tipping(Changes):
+class Tipping(Detection):
     """Changes in the features of windows. Indices count rows, and are good to about a window.
 
-    The columns of `series`, and so of the effects and the segments, are the features.
+    The columns of `series`, and so of the effects and the segments, are the features. A slow
+    drift into step is no change, and shows in `background` and `outline`.
 
     Attributes
     ----------
@@ -41,23 +43,11 @@ class Tipping(Changes):
     _tested: Detection
     _found: tuple[Change, ...]
 
-    @property
-    def background(self) -> str:
-        """The features' noise in words. A slow drift into step is no change, and shows here."""
-        return self._tested.background
-
-    @property
+    @cached_property
     def outline(self) -> Ints | None:
         """The rows of the big turns if the features wander, else None. They are not tested."""
         turns = self._tested.outline
         return None if turns is None else turns * int(self.settings["stride"])
-
-    def lines(self) -> Iterator[str]:
-        yield from super().lines()
-        yield f"  background: {self.background}"
-        if self.outline is not None and len(self.outline):
-            turns = text.listing(map(self.series.label, self.outline.tolist()), most=12)
-            yield f"  outline (a description, not tested): turns at {turns}"
 
     def _verdict(self) -> str:
         windows = f"{text.count(len(self.features), 'window')} of {self.settings['window']:,} rows"
@@ -79,12 +69,8 @@ class Tipping(Changes):
     def _fitted(self) -> Floats:
         return _for_each_row(self._tested._fitted(), len(self.series), self.settings["stride"])
 
-    def _plot_extras(self) -> Mapping[str, Any]:
-        return {"outline": () if self.outline is None else np.setdiff1d(self.outline, self.indices)}
-
     def _findings(self) -> Mapping[str, Any]:
-        described = {"background": self.background, "outline": self.outline}
-        return {**super()._findings(), "features": self.features.names, **described}
+        return {**super()._findings(), "features": self.features.names}
 
 
 def detect(
@@ -161,6 +147,12 @@ def detect(
         features=table,
         notes=tuple(notes),
         settings=Settings(**table.settings, alpha=alpha),
+        background=re.sub(r"(?<=\d) steps", " windows", tested.background),
+        period=tested.period and tested.period * stride,
+        outliers=tested.outliers * stride,
+        _analysis=None,
+        _rows=table.rows,
+        _columns=(),
         _tested=tested,
         _found=tuple(found),
     )

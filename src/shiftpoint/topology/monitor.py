@@ -10,7 +10,7 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_count
 from shiftpoint.core.result import plain
 from shiftpoint.online.alarm import Alarm
-from shiftpoint.online.detector import MOST_ARL0, check_arl0
+from shiftpoint.online.detector import LEAST_ARL0, MOST_ARL0, check_arl0
 from shiftpoint.online.models import ChangePointModel
 from shiftpoint.online.runs.run import WINDOW
 from shiftpoint.topology import gaps
@@ -55,7 +55,7 @@ class TippingMonitor(WindowMonitor):
     >>> rows[1200:] += rng.normal(size=(800, 1))
     >>> alarm = TippingMonitor(12).update_many(rows)[0]
     >>> alarm.column, alarm.direction, 1200 < alarm.index < 1400
-    ('mean_correlation', 'rise', True)
+    ('correlation_spread', 'fall', True)
     """
 
     def __init__(
@@ -98,8 +98,8 @@ class _Charts(WindowEngine):
             recipe, recipe.rows, channels, recipe.rows * (LEARNING_WINDOWS if learns else 1)
         )
         columns = len(recipe.chosen.names)
-        shared = min(arl0 * columns, MOST_ARL0)
-        self.charts = [ChangePointModel(arl0=each) for each in [arl0 / 2 + 10, *[shared] * columns]]
+        on_gaps, shared = max(arl0 / 2, LEAST_ARL0), min(arl0 * columns, MOST_ARL0)
+        self.charts = [ChangePointModel(arl0=each) for each in [on_gaps, *[shared] * columns]]
         # A chart counts the windows that it was given, and remembers `WINDOW` of them.
         self.arrays |= {"first_rows": np.zeros(WINDOW), "delay": np.array([recipe.delay or 0.0])}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.columns import Names, Roles, find_roles, named
+from shiftpoint.core.columns import Names, Roles, find_roles, named, overlooked_group
 from shiftpoint.core.errors import InputError, check_count
 from shiftpoint.core.native import as_cells, as_column, as_frame, codes, is_missing, time_index
 from shiftpoint.core.result import plain
@@ -69,8 +69,11 @@ def table_roles(frame: Frame, label: str | None, by: Names, time: Names, value: 
     taken = named(frame.columns, time) + named(frame.columns, value)
     runs = [name for name in frame.columns if name.casefold() in RUN_NAMES and name not in taken]
     runs = [name for name in runs if 2 * frame[name].n_unique() <= len(frame)]
-    roles = find_roles(frame.drop(runs), time=time, value=value)
-    return replace(roles, by=runs + roles.by)
+    roles = find_roles(frame, time=time, by=runs or None, value=value)
+    if (extra := overlooked_group(frame, roles)) and extra not in taken:
+        # Sorting by time would shuffle its runs into one another.
+        return find_roles(frame, time=roles.time, by=[*roles.by, extra], value=value)
+    return roles
 
 
 def table_runs(frame: Frame, roles: Roles, labels: Any, runs: Any = None) -> list[Run]:
@@ -207,32 +210,26 @@ def _divide(data: Any, labels: Any, runs: Any, times: Any) -> list[Run]:
 def _cut(channels: Series, labels: Any, runs: Any, times: Times | None) -> list[Run]:
     """Divide rows that are in the order given, and sort each run by time."""
     for name, given in (("labels", labels), ("runs", runs), ("times", times)):
-        if given is not None and (size := len(given) if hasattr(given, "__len__") else 1) != len(
-            channels
-        ):
-            raise InputError(
-                f"there are {size:,} {name} for {len(channels):,} rows; give one for each"
-            )
+        size = len(given) if isinstance(given, Sized) else 1
+        if given is not None and size != len(channels):
+            raise InputError(f"there are {size:,} {name} for {len(channels):,} rows; give one each")
     members: dict[Any, list[int]] = {}
     for row, key in enumerate([()] * len(channels) if runs is None else _cells(runs)):
         members.setdefault(None if is_missing(key) else key, []).append(row)
     cells, parts = None if labels is None else _cells(labels), []
-    label = named_so if isinstance(named_so := getattr(labels, "name", None), str) else None
+    label_name = getattr(labels, "name", None)
     for key, listed in members.items():
         rows = np.array(listed)
         series = as_series(channels.values[rows], times and times.take(rows))
         if times and not times.are_labels:
             rows = rows[np.argsort(times.values[rows], kind="stable")]
-        own = cells and [cells[row] for row in rows.tolist()]
-        fields: dict[str, Any] = vars(series) | {"names": channels.names, "origin": channels.origin}
-        parts.append(
-            Run(
-                **fields,
-                labels=own,
-                label_name=label,
-                key=key if isinstance(key, tuple) else (key,),
-            )
+        run = Run(
+            **vars(replace(series, names=channels.names, origin=channels.origin)),
+            labels=cells and [cells[row] for row in rows.tolist()],
+            label_name=label_name if isinstance(label_name, str) else None,
+            key=key if isinstance(key, tuple) else (key,),
         )
+        parts.append(run)
     return parts
 
 
