@@ -31,7 +31,7 @@ def test_train_save_load_and_predict(run, tmp_path):
     expected = shiftpoint.load(tmp_path / "model").predict(table).predicted
     assert shiftpoint.read(tmp_path / "states.csv")["state"].to_list() == expected
     done = run("tipping runs.csv --load model --patience 3")
-    assert done.stdout.startswith("10 of 10 series predicted")
+    assert " of 10 series switched\n1: " in done.stdout
 
 
 @pytest.mark.parametrize(

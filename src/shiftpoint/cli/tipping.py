@@ -69,7 +69,7 @@ def tipping(
 
     options, data = windows.options(), Path(source.file).expanduser()
     if model := save or load:
-        for path in filter(None, (output.output, output.plot)):
+        for path in filter(None, (output.output, output.plot, output.report)):
             check_target(path, keep=[model.expanduser()])
     if load:
         _refuse(

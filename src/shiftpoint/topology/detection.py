@@ -150,7 +150,7 @@ def detect(
         background=re.sub(r"(?<=\d) steps", " windows", tested.background),
         period=tested.period and tested.period * stride,
         outliers=tested.outliers * stride,
-        _analysis=None,
+        _work=None,
         _rows=table.rows,
         _columns=(),
         _tested=tested,

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.lazy import cached_property
 from shiftpoint.core.result import Result
 from shiftpoint.topology.extraction import stamps, time_axis
 from shiftpoint.topology.states.runs import UNLABELLED, Run, State, as_state
@@ -32,16 +32,19 @@ class States(Result):
         The states that the predictor knows, and each window's score for each. The scores add up to
         1, but are not frequencies. They are NaN where there is no prediction.
     switches
-        The alarms that a `StateMonitor` would raise on these rows.
+        The alarms that a `StateMonitor` would raise on these rows. `len` counts them.
     """
 
-    finding = "predicted"
+    finding = "switched"
 
     rows: Ints
     states: tuple[State, ...]
     scores: Floats
     switches: tuple[StateAlarm, ...]
     series: Run
+
+    def __len__(self) -> int:
+        return len(self.switches)
 
     @cached_property
     def predicted(self) -> list[State | None]:

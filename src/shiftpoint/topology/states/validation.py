@@ -65,16 +65,19 @@ class Validation(Result):
     held_out: str
     outlook: str | None = None
 
+    def __len__(self) -> int:
+        return len(RIVALS)
+
     @property
     def balanced_accuracy(self) -> float:
         return self.model.balanced_accuracy
 
     def lines(self) -> Iterator[str]:
         yield self._headline()
-        yield f"  {'':<18}balanced accuracy  macro F1"
         for name, words in RIVALS.items():
             each = getattr(self, name)
-            yield f"  {words:<18}{each.balanced_accuracy:>17.3f}{each.macro_f1:>10.3f}"
+            scores = f"balanced accuracy {each.balanced_accuracy:.3f}, macro F1 {each.macro_f1:.3f}"
+            yield f"  {words + ':':<18}{scores}"
         names = [text.printable(state) for state in self.states]
         cells = [["true \\ predicted", *names]]
         for name, counts in zip(names, self.model.confusion.tolist(), strict=True):
