@@ -10,6 +10,7 @@ from . import online as online
 from . import panel as panel
 from . import report as report
 from . import simulate as simulate
+from . import topology as topology
 from .bands import band as band
 from .core.change import Change as Change
 from .core.change import Effect as Effect

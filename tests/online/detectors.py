@@ -6,11 +6,12 @@ That writes the states that are missing, and never replaces one: later versions 
 """
 
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from shiftpoint import band, bayes, models, online
+from shiftpoint import band, bayes, models, online, topology
 from shiftpoint.online.statistics.registry import STATISTICS
 from shiftpoint.online.storage import FORMAT_VERSION
 
@@ -29,6 +30,7 @@ def stream(kind, n=1500, seed=0):
         "positive": lambda: 0.001 + rng.exponential(1 + 5 * high),
         "binary": lambda: rng.random(n) < 0.2 + 0.6 * high,
         "rows": lambda: rng.normal(size=(n, 3)) + 3 * high[:, None],
+        "channels": lambda: rng.normal(size=(n, 6)) + 3 * (high * shocks[1:])[:, None],
     }[kind]()
     return np.where(rng.random(n) < 0.02, np.nan, values.T).T
 
@@ -39,6 +41,12 @@ def model(name, **options):
 
 def band_monitor():
     return band(np.random.default_rng(1).normal(size=(9, 1500, 3)).round(1)).monitor()
+
+
+@cache
+def predictor():
+    labels = (np.arange(1500) + 100) // 450 == 2
+    return topology.StatePredictor(stride=3).fit(stream("channels", seed=9), labels, validate=False)
 
 
 NORMAL = {"baseline": 0, "sigma": 1.2}
@@ -70,6 +78,8 @@ DETECTORS = {
     "bocpd-rows": (lambda: bayes.Bocpd(WISHART, max_hypotheses=32), "rows"),
     "bocpd-process": (lambda: bayes.Bocpd("argp"), "any"),
     "band": (band_monitor, "rows"),
+    "states": (lambda: topology.StateMonitor(predictor()), "channels"),
+    "tipping": (lambda: topology.TippingMonitor(6, window=8), "channels"),
     "streams": (online.Streams, "any"),
 }
 

@@ -28,7 +28,8 @@ def snapshot(detector):
 
 
 def test_every_class_is_covered_and_has_a_saved_state():
-    assert {type(make()).__name__ for make, _ in DETECTORS.values()} == set(KINDS)
+    monitors = KINDS.keys() - {"StatePredictor"}
+    assert {type(make()).__name__ for make, _ in DETECTORS.values()} == monitors
     assert {path.stem for path in STATES.glob("*/*.state")} >= set(DETECTORS)
 
 

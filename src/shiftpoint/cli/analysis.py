@@ -59,7 +59,7 @@ def read_series(
     if value and isinstance(exposure, str):
         value = [*value, exposure]
     if not (path := Path(source.file).expanduser()).is_dir():
-        return _read(source, reading, output, cut, value)
+        return read_split(source, reading, output, cut, value)
     check_output(output, path)
     wanted = tuple(map(condition, source.select or ()))
     options: Any = asdict(reading)
@@ -70,7 +70,7 @@ def read_events(source: Source, reading: Reading, output: Output) -> tuple[Split
     """The same for a file with a row for each event, and the time of the last."""
     if source.value or source.joint:
         raise InputError("--value and --joint choose a series, which needs --above or --between")
-    parts = _read(
+    parts = read_split(
         source, reading, output, lambda frame, time, by, value: split_events(frame, time, by), []
     )
     times = parts.roles and parts.roles.times
@@ -78,13 +78,14 @@ def read_events(source: Source, reading: Reading, output: Output) -> tuple[Split
     return parts, times[int(times.values.argmax())]
 
 
-def _read(
+def read_split(
     source: Source,
     reading: Reading,
     output: Output,
     cut: Callable[..., Split],
     value: list[str] | None,
 ) -> Split:
+    """The file as `cut(frame, time=, by=, value=)` divides it."""
     check_output(output, Path("/dev/stdin" if source.file == "-" else source.file).expanduser())
     roles = _roles(source, value)
     wanted = [condition(each) for each in source.select or ()]

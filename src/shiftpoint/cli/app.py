@@ -14,12 +14,25 @@ from shiftpoint.cli.impact import impact
 from shiftpoint.cli.options import expand
 from shiftpoint.cli.process import run
 from shiftpoint.cli.simulate import simulate
+from shiftpoint.cli.tipping import tipping
 from shiftpoint.cli.tune import tune
 from shiftpoint.cli.watch import watch
 from shiftpoint.cli.waves import waves
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
-for command in (detect, waves, events, compare, watch, tune, impact, causal, band, simulate):
+for command in (
+    detect,
+    waves,
+    events,
+    compare,
+    watch,
+    tune,
+    impact,
+    causal,
+    band,
+    tipping,
+    simulate,
+):
     app.command()(expand(command))
 
 

@@ -88,6 +88,30 @@ def _random(seed: int) -> Any:
     return generator(seed)
 
 
+def _kuramoto(n: int, seed: int) -> Columns:
+    rows = 10 * n
+    coupling = [0.5] * (rows // 2) + [5.0] * (rows // 2)
+    options: dict[str, Any] = {"channels": 20, "spread": 1.5, "sigma": 0.5, "noise": 0.2}
+    return _channels(
+        shiftpoint.simulate.kuramoto(rows, coupling=coupling, rng=seed, **options).signal
+    )
+
+
+def _kuramoto_runs(n: int, seed: int) -> Columns:
+    from shiftpoint.simulate.oscillators import STATES
+
+    data = shiftpoint.simulate.kuramoto_runs("ramp", runs=10, n=n, channels=20, rng=seed)
+    return {
+        "run": [run for run in range(1, 11) for _ in range(n)],
+        **_channels(data.signal.reshape(-1, 20)),
+        "state": [STATES[label] for label in data.labels.ravel().tolist()],
+    }
+
+
+def _channels(signal: Any) -> Columns:
+    return {f"x{number}": each for number, each in enumerate(signal.T.round(4).tolist(), start=1)}
+
+
 def _days(n: int) -> list[str]:
     return [(START + timedelta(days=day)).isoformat() for day in range(n)]
 
@@ -101,6 +125,8 @@ KINDS: dict[str, Callable[[int, int], Columns]] = {
     "admissions": _admissions,
     "ban": _ban,
     "patients": _patients,
+    "kuramoto": _kuramoto,
+    "kuramoto-runs": _kuramoto_runs,
 }
 
 
@@ -123,6 +149,8 @@ def simulate(
     sir: an ensemble of epidemics.
     admissions: N weeks in which a rate doubles. ban: daily cases that fall by a fifth after two
     thirds of the days. patients: N cases whose sex sways both their treatment and their cure.
+    kuramoto: 20 oscillators, ten rows a day, whose coupling jumps halfway. kuramoto-runs: ten
+    runs of them that drift into step, with the state of each row.
     """
     from shiftpoint.cli.results import deliver
     from shiftpoint.io.writing import check_target, csv_text

@@ -31,6 +31,14 @@ def op(function: Function) -> Function:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
+def bare_op(function: Function) -> Function:
+    """An `op` that makes no array, and so need not count references to those that it is given.
+
+    The counting can take most of the time of short steps that pass many arrays around.
+    """
+    return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
+
+
 def kernel(function: Function, *ops: Callable[..., Any]) -> Function:
     """Compile `function` on first use, and keep the code on disk for later processes."""
     parts: list[Callable[..., Any]] = [function, *ops]

@@ -138,6 +138,8 @@ def as_rows(data: object, width: int) -> Floats:
         cells = _as_array(data)
         if not len(cells):
             return np.empty((0, width))
+        if cells.dtype.kind == "f" and cells.shape[1:] == (width,) and not np.isinf(cells).any():
+            return np.array(cells, dtype=np.float64, order="C")  # spares a call for each column
         columns = {f"column {j}": each for j, each in enumerate(cells.reshape(len(cells), -1).T)}
     if len(columns) != width:
         raise InputError(f"this monitor takes rows of {width} values; got {len(columns)}")

@@ -7,7 +7,7 @@ import io
 import json
 import zipfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
@@ -27,6 +27,7 @@ KINDS = {
     **dict.fromkeys(("Cusum", "Ewma", "ShiryaevRoberts", "Shiryaev"), "shiftpoint.online"),
     "Bocpd": "shiftpoint.bayes",
     "BandMonitor": "shiftpoint.bands",
+    **dict.fromkeys(("StatePredictor", "StateMonitor", "TippingMonitor"), "shiftpoint.topology"),
 }
 """The package of each class that can be saved. A file can name no other."""
 
@@ -52,6 +53,16 @@ class Storable(ABC):
     def _from_state(cls, header: Mapping[str, Any], arrays: dict[str, Floats]) -> Self:
         """The reverse. It raises ValueError, KeyError or TypeError for what is not sound."""
 
+    @property
+    def _model(self) -> Any:
+        """The user's own classifier, if this holds one."""
+        return None
+
+    def _adopt(self, model: Any, trusted: Sequence[str]) -> None:
+        """Take what the caller of `load` supplied."""
+        if model is not None:
+            raise InputError(f"this {type(self).__name__} holds no classifier; leave model= out")
+
     def save(self, path: Location) -> None:
         """Replace the file whole or not at all. `shiftpoint.load` restores it.
 
@@ -72,11 +83,18 @@ class Storable(ABC):
             self._file = target.resolve(), _stamp(target)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _decode, (_encode(self), "the pickle")
+        return _decode, (_encode(self), "the pickle", self._model)
 
 
-def load(path: Location) -> Any:
-    """Restore a saved monitor, which goes on as if it had never stopped.
+def load(path: Location, *, model: Any = None, trusted: Sequence[str] = ()) -> Any:
+    """Restore a saved monitor or predictor, which goes on as if it had never stopped.
+
+    Parameters
+    ----------
+    model
+        For one that holds a classifier of your own: that classifier, fitted, or its predictor.
+    trusted
+        For a predictor saved with such a classifier: the further types that skops may build.
 
     Raises
     ------
@@ -102,7 +120,7 @@ def load(path: Location) -> Any:
         content = source.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
-    restored = _decode(content, str(path))
+    restored = _decode(content, str(path), model, trusted)
     restored._file = source.resolve(), stamp
     return restored
 
@@ -160,7 +178,13 @@ def _encode(stored: Storable) -> bytes:
     return buffer.getvalue()
 
 
-def _decode(content: bytes, name: str) -> Any:
+def _decode(content: bytes, name: str, model: Any = None, trusted: Sequence[str] = ()) -> Any:
+    restored = _unpack(content, name)
+    restored._adopt(model, trusted)
+    return restored
+
+
+def _unpack(content: bytes, name: str) -> Any:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if (
