@@ -12,7 +12,7 @@ import shiftpoint
 from benchmarks.signals import BURN_IN, autoregression
 
 METRICS, COMMITS, AGE = 500, 200, 8
-TRIES = 20
+TRIES = 10
 """Regressions tried in each stable fleet, which is far cheaper than a fleet for each."""
 
 
@@ -56,11 +56,15 @@ def trips(panel, keys):
     return [any(each.key in keys for each in gate.regressions) for gate in gates]
 
 
-def main(fleets=40):
+def main(fleets=120):
     print("| autocorrelation | spikes | false, % | with `--since` | found, % | with `--since` |")
-    for phi, spikes in ((0.6, 0.02), (0.5, 0.02), (0.6, 0.0), (0.0, 0.02)):
-        false, true = rates(np.random.default_rng(0), fleets, phi=phi, spikes=spikes)
-        cells = " | ".join(f"{100 * share:.0f}" for share in (*false, *true))
+    for phi, spikes, count in (
+        (0.6, 0.02, fleets),
+        (0.3, 0.02, fleets // 3),
+        (0.6, 0, fleets // 3),
+    ):
+        false, true = rates(np.random.default_rng(7), count, phi=phi, spikes=spikes)
+        cells = " | ".join(f"{100 * share:.1f}" for share in (*false, *true))
         print(f"| {phi} | {spikes:.0%} | {cells} |", flush=True)
 
 
