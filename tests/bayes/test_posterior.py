@@ -131,6 +131,12 @@ def test_a_gap_alone_raises_no_alarm(shift):
     assert [alarm.change_index for alarm in alarms] == [3060] * (shift > 0)
 
 
+def test_a_gap_that_the_prior_takes_for_a_change_raises_no_alarm():
+    for seed in range(20):
+        values = np.insert(steps(200, changes=[], rng=seed), 100, np.full(3000, np.nan))
+        assert Bocpd(models.NormalGamma()).update_many(values) == []
+
+
 def test_short_series_and_steps_without_noise():
     assert [len(posterior([3.0] * n + [9.0] * n)) for n in (1, 2, 4)] == [0, 0, 0]
     assert "too short" in posterior([1.0]).notes[0]

@@ -21,13 +21,14 @@ from tests.cli.conftest import run as run
 
 pytestmark = pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with (
         LocalCluster(
-            n_workers=2, threads_per_worker=1, scheduler_kwargs={"allowed_failures": 1}, **options
+            n_workers=2, threads_per_worker=1, scheduler_kwargs={"allowed_failures": 1}, **LOCAL
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
@@ -108,6 +109,36 @@ def test_workers_read_and_join_the_parts(client, frame, serial, tmp_path, monkey
         assert shiftpoint.gate(panel, "rise").tripped
     assert frame["ms"][200:204].to_numpy().tobytes() not in pickle.dumps(panel["bench_1"])
     assert picture(panel["bench_1"].plot, "png") == picture(serial["bench_1"].plot, "png")
+
+
+@pytest.mark.parametrize("keys", [["bench", "year"], ["year", "bench"]])
+def test_a_key_that_names_the_series_is_found_beside_another(tmp_path, keys):
+    days = pl.Series(np.datetime64("2023-12-01") + np.tile(np.arange(60), 3))
+    rows = pl.DataFrame(
+        {"bench": np.repeat([*"abc"], 60), "date": days, "ms": np.arange(180) // 30}
+    )
+    rows.with_columns(year=days.dt.year()).write_parquet(tmp_path, partition_by=keys)
+    found = {key: each.indices.tolist() for key, each in detect_many(tmp_path).items()}
+    assert found == {name: [30] for name in "abc"}
+
+
+def test_parts_in_no_known_order_are_refused(frame, tmp_path):
+    frame.head(20).write_parquet(tmp_path, partition_by="commit")
+    with pytest.raises(InputError, match="give an order"):
+        detect_many(tmp_path)
+
+
+def test_a_cluster_that_loses_its_last_worker(monkeypatch):
+    monkeypatch.setattr(workers, "DESERTED_SECONDS", 0.5)
+    with (
+        LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOCAL) as lone,
+        workers.cluster(lone.scheduler_address) as executor,
+    ):
+        lone.scale(0)
+        while lone.scheduler.workers:
+            time.sleep(0.05)
+        with pytest.raises(InputError, match="workers failed"):
+            detect_many({"a": [1.0]}, executor=executor)
 
 
 def test_folders_that_cannot_be_used(tmp_path):

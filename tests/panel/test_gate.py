@@ -4,6 +4,7 @@ import json
 from datetime import date
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -116,8 +117,46 @@ def test_a_time_after_the_data_is_refused():
 def test_short_and_failed_series_are_named():
     told = str(gate(detect_many({"new": [1, 2], "void": [None]}), "any"))
     assert "is incomplete" in told
-    assert "too short: new" in told
+    assert "no new value: new" in told
     assert "analysed: void" in told
+
+
+def test_a_gate_that_can_judge_nothing_does_not_pass():
+    for values in ([1.0], [*SERIES["steady"], *[None] * 30]):
+        with pytest.raises(InputError, match="no series could be judged"):
+            gate(detect(values), "rise", since="last:20")
+
+
+def test_a_retired_benchmark_grows_old():
+    retired = detect(SERIES["slower"], times=COMMITS).series
+    live = detect([*SERIES["steady"]] * 2, times=COMMITS + [f"d{k}" for k in range(100)]).series
+    verdict = gate(detect_many({"retired": retired, "live": live}), "rise", since="last:50")
+    assert (verdict.tripped, verdict.untested) == (False, ("retired",))
+
+
+def test_a_trend_is_judged_by_where_it_led():
+    noise, ramp = steps(140, changes=[]), 2 * np.arange(40)
+    shapes = {
+        "dip, then leak": [*[100] * 100, *(90 + ramp)],
+        "jump, then leak": [*[100] * 100, *(108 + ramp)],
+        "no longer improving": [*range(200, 100, -1), *[100] * 40],
+    }
+    trends = detect_many({name: noise + shape for name, shape in shapes.items()})
+    for least in (0, "10%"):
+        assert failing(trends, "rise", min_effect=least) == {"dip, then leak", "jump, then leak"}
+
+
+def test_a_rerun_of_an_old_commit_mends_nothing():
+    frame = pl.DataFrame({"commit": COMMITS, "ms": SERIES["slower"]})
+    rerun = pl.concat([frame, frame[20:25].with_columns(commit=pl.lit(COMMITS[20]))])
+    assert failing(detect_many(rerun), "rise", since="last:20") == {"ms"}
+
+
+def test_results_that_the_gate_cannot_judge():
+    with pytest.raises(InputError, match="either way"):
+        gate(detect(np.column_stack([SERIES["slower"], SERIES["faster"]])), "rise")
+    with pytest.raises(InputError, match="no p-values"):
+        gate(detect_many(SERIES, method=offline.segment, n_changes=1), "rise")
 
 
 def test_a_weak_change_among_many_series_is_withheld():

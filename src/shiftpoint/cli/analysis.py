@@ -1,5 +1,6 @@
 """The path that every analysing command takes: read, cut into series, run, report."""
 
+import logging
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict
@@ -36,6 +37,7 @@ def analyse(
     """Run `method` on each series. A series that failed outranks a gate that tripped."""
     if workers.scheduler and workers.jobs:
         raise InputError("give --jobs for this machine or --scheduler for a cluster, not both")
+    logging.disable()  # Dask logs tracebacks of errors that also arrive as exceptions
     remote = cluster(workers.scheduler) if workers.scheduler else nullcontext()
     with when_compiling(announce_compiling):
         with remote as executor:

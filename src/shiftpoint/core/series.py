@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.calendar import calendar
-from shiftpoint.core.columns import series_columns
+from shiftpoint.core.columns import series_columns, time_word
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import (
     EXACT_INTEGERS,
@@ -54,6 +54,13 @@ class Series:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def last_observed(self) -> int:
+        """The last row that holds a value."""
+        if not self.missing:
+            return len(self) - 1
+        return int(np.flatnonzero(~np.isnan(self.values).all(axis=1)).max(initial=-1))
 
     def single(self, method: str) -> Self:
         """The series itself, which `method` needs to have one column."""
@@ -252,6 +259,15 @@ def _in_time_order(
         order = np.argsort(times.values, kind="stable")
         values, times = values[order], times.take(order)
         notes.append("sorted the rows by time")
+    elif times.are_labels and time_word(times.name or "") == "id":
+        firsts: dict[str, int] = {}
+        places = np.array(
+            [firsts.setdefault(label, len(firsts)) for label in times.values.tolist()]
+        )
+        if (places[1:] < places[:-1]).any():  # a rerun of an old commit tells of that commit
+            order = np.argsort(places, kind="stable")
+            values, times = values[order], times.take(order)
+            notes.append("moved the later rows of a commit to its first")
     if repeats := int(np.count_nonzero(times.values[1:] == times.values[:-1])):
         notes.append(f"kept {text.count(repeats, 'row')} with a repeated time in the order given")
     return values, times, order

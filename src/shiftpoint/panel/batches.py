@@ -91,8 +91,13 @@ def failing_clearly() -> Iterator[None]:
         ) from error
 
 
-def run_all(method: Method, work: Sequence[Work], executor: Executor) -> list[Outcomes]:
-    """For each piece of work, the result or `Failure` of each of its keys."""
+def run_all(
+    method: Method, work: Sequence[Work], executor: Executor, *, borrowed: bool
+) -> list[Outcomes]:
+    """For each piece of work, the result or `Failure` of each of its keys.
+
+    A `borrowed` executor lives on, so what is left of the work after a fault is cancelled.
+    """
     # Only threads can call back; other workers show their progress by finishing a batch.
     local = isinstance(executor, ThreadPoolExecutor)
     compact = not local or sum(each.count for each in work) > FEW_SERIES
@@ -108,7 +113,7 @@ def run_all(method: Method, work: Sequence[Work], executor: Executor) -> list[Ou
     with ExitStack() as cleanup:
         cleanup.callback(stopping.set)
         pending: dict[Future[list[Outcomes]], _Batch] = {}
-        cleanup.callback(lambda: [future.cancel() for future in pending])
+        cleanup.callback(lambda: [future.cancel() for future in pending if borrowed])
         for batch in batches:
             callback = partial(report, batch) if local else None
             with failing_clearly():

@@ -123,14 +123,15 @@ def analyse_parts(
                 work, roles, notes = bundle(parts, readers)
         size = sum(each.count for each in work), sum(each.size for each in work)
         workers = executor or stack.enter_context(on_this_machine(method, *size, jobs))
-        found = run_all(method, work, workers)
+        run = partial(run_all, executor=workers, borrowed=executor is not None)
+        found = run(method, work)
         outcomes = {key: outcome for each in found for key, outcome in each.items()}
 
         def again(strict: Method, keys: Set[Hashable]) -> Outcomes:
             pairs: Iterable[tuple[Work, Outcomes]] = zip(work, found, strict=True)
             chosen = [part for each, own in pairs for part in each.among(own.keys() & keys)]
             with portion(1.0, 1.0):
-                repeated = run_all(strict, chosen, workers)
+                repeated = run(strict, chosen)
             return {key: outcome for each in repeated for key, outcome in each.items()}
 
         verdicts = allow_for_many(outcomes, method, again) if adjust else Verdicts(outcomes)

@@ -7,8 +7,7 @@ piece of work, so a series that is spread over several is joined before it is an
 from __future__ import annotations
 
 import re
-from collections import deque
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache, partial
@@ -45,10 +44,14 @@ class Folder:
     options: ReadOptions = field(default_factory=lambda: ReadOptions())
     wanted: tuple[tuple[str, str], ...] = ()
 
-    def read(self, part: Path) -> pl.DataFrame:
-        """The part's rows, with a column for each `name=value` in its path."""
+    def keys(self, part: Path) -> dict[str, str]:
+        """Each `name=value` in the part's path."""
         steps = (step.partition("=") for step in part.relative_to(self.path).parent.parts)
-        named = {unquote(name): unquote(cell) for name, equals, cell in steps if equals}
+        return {unquote(name): unquote(cell) for name, equals, cell in steps if equals}
+
+    def read(self, part: Path) -> pl.DataFrame:
+        """The part's rows, with a column for each of its keys."""
+        named = self.keys(part)
         inside: Any = {
             role: [name for name in names if name not in named] or None
             for role, names in self.columns.items()
@@ -80,8 +83,12 @@ class Bundle:
     def tasks(self) -> dict[Hashable, Task]:
         frames, roles = map(self.folder.read, self.parts), self.roles
         frame = pl.concat([self._own_rows(each) for each in frames], how="diagonal_relaxed")
-        tasks = self.folder.cut(frame, time=roles.time, by=roles.by, value=roles.values).tasks
-        return {task.key: task for task in tasks if self.only is None or task.key in self.only}
+        found = self.folder.cut(frame, time=roles.time, by=roles.by, value=roles.values)
+        if found.notes and self.folder.columns["by"] is None:  # the sample missed a group
+            raise InputError(found.notes[-1])
+        return {
+            task.key: task for task in found.tasks if self.only is None or task.key in self.only
+        }
 
     def run(self, analyse: Callable[[Callable[[], Series]], Any]) -> Outcomes:
         return {key: self._run(task, analyse) for key, task in self.tasks().items()}
@@ -119,11 +126,16 @@ class _Stored(Series):
 
     def __init__(self, series: Series, bundle: Bundle, key: Hashable) -> None:
         facts = {each.name: getattr(series, each.name) for each in fields(Series)}
+        self._last = series.last_observed
         self._length, self._bundle, self._key = len(facts.pop("values")), bundle, key
         vars(self).update(facts)
 
     def __len__(self) -> int:
         return self._length
+
+    @property
+    def last_observed(self) -> int:
+        return self._last
 
     def __getattr__(self, name: str) -> Any:
         if name != "values":
@@ -158,7 +170,7 @@ def find_parts(folder: Path) -> list[Path]:
 def bundle(folder: Folder, executor: Executor) -> tuple[list[Bundle], Roles, tuple[str, ...]]:
     """The work for a folder, the part that each column plays, and notes."""
     parts = find_parts(folder.path)
-    roles, notes = executor.submit(_find_roles, folder, parts).result()
+    roles, sortable, notes = executor.submit(_find_roles, folder, parts).result()
     contents = list(executor.map(partial(_contents, folder, roles.by), parts))
     expected = next(set(each.columns) for each in contents if each.rows)
     homes: dict[Label, list[int]] = {}
@@ -180,6 +192,13 @@ def bundle(folder: Folder, executor: Executor) -> tuple[list[Bundle], Roles, tup
         )
         for home, labels in _by_home(homes)
     ]
+    for each in () if sortable else bundles:
+        if len({re.sub(r"\d+", "", str(part)) for part in each.parts}) > 1:
+            raise InputError(
+                f"a series is spread over parts such as {each.parts[0].relative_to(folder.path)}, "
+                "and neither its times nor their names give an order; add a column of dates or "
+                "build numbers, or number the parts"
+            )
     if joined := sum(len(home) > 1 for home in homes.values()):
         notes += (f"joined the rows of {joined:,} series or groups from several parts",)
     return bundles, roles, (f"read {text.count(len(parts), 'Parquet part')}", *notes)
@@ -194,19 +213,35 @@ def _by_home(homes: dict[Label, list[int]]) -> Iterator[tuple[tuple[int, ...], t
             yield parts, tuple(labels[start : start + MOST_LABELS])
 
 
-def _find_roles(folder: Folder, parts: list[Path]) -> tuple[Roles, tuple[str, ...]]:
-    """From the first and last parts with rows. In a part of one day, no label would repeat."""
-    frames, left = [], deque(parts)
-    for take in (left.popleft, left.pop):
-        while left:
-            if len(frame := folder.read(take())):
-                frames.append(frame)
-                break
+def _find_roles(folder: Folder, parts: list[Path]) -> tuple[Roles, bool, tuple[str, ...]]:
+    """The roles, whether the times put the rows in order, and notes.
+
+    A group shows only where its labels share times. So the sample is the first part, the next and
+    the last, and for each key one that differs from the first in that alone.
+    """
+    frames: dict[Path, pl.DataFrame] = {}
+
+    def take(candidates: Iterable[Path]) -> None:
+        for part in candidates:
+            if part not in frames and len(frame := folder.read(part)):
+                frames[part] = frame
+                return
+
+    for candidates in (parts, parts, reversed(parts)):
+        take(candidates)
+    first = folder.keys(next(iter(frames), parts[0]))
+    for key in first:
+        take(
+            part
+            for part in parts
+            if {k for k, _ in first.items() ^ folder.keys(part).items()} == {key}
+        )
     if not frames:
         raise InputError("no part has a row to analyse; check the folder, and any --select")
-    found = folder.cut(pl.concat(frames, how="diagonal_relaxed"), **folder.columns)
+    found = folder.cut(pl.concat(frames.values(), how="diagonal_relaxed"), **folder.columns)
     assert found.roles
-    return replace(found.roles, times=None), found.notes
+    times = found.roles.times
+    return replace(found.roles, times=None), bool(times and not times.are_labels), found.notes
 
 
 def _contents(folder: Folder, by: list[str], part: Path) -> _Contents:

@@ -62,7 +62,7 @@ def parse_least(given: object) -> Least:
 def by_series(
     given: object, parse: Callable[[object], Rule], names: Collection[str]
 ) -> dict[str, Rule]:
-    """The rule for each name, from one for all or a mapping of patterns. The last match wins."""
+    """The rule for each name, from one for all or a mapping of patterns. Patterns overrule "*"."""
     patterns = given if isinstance(given, Mapping) else {EVERY_SERIES: given}
     rules: dict[str, Rule] = {}
     for pattern in sorted(patterns, key=lambda pattern: pattern != EVERY_SERIES):
@@ -88,24 +88,35 @@ def parse_since(given: object, series: Iterable[Series]) -> Since:
     timed = list({id(each.times): each for each in series if each.times}.values())
     clocks = [each.times for each in timed if each.times]
     if match := _LAST_ROWS.fullmatch(spelt):
-        return _last(int(match[1] or match[2]))
+        return _last(int(match[1] or match[2]), clocks)
     if clocks and clocks[0].are_labels:
         if found := _since_label(spelt, clocks):
             return found
     elif clocks and not (clocks[0].are_dates and _is_count(spelt)):
         return _since_time(spelt, timed)
     if _is_count(spelt):
-        return _last(int(spelt))
+        return _last(int(spelt), clocks)
     example = (
         f"a time of the data such as {clocks[0].text(len(clocks[0]) - 1)}, or " if clocks else ""
     )
     raise InputError(f"--since {spelt!r:.60} is not in the data; give {example}last:20 for rows")
 
 
-def _last(rows: int) -> Since:
+def _last(rows: int, clocks: list[Times]) -> Since:
+    """A series that ends so many commits before another does is retired, and has no new rows."""
     if rows < 1:
         raise InputError("--since needs at least one row, such as last:20")
-    return Since(f"in the last {text.count(rows, 'row')}", lambda series: len(series) - rows)
+    older = {
+        label
+        for times in clocks
+        if times.are_labels
+        for label in list(dict.fromkeys(times.values.tolist()))[:-rows]
+    }
+
+    def first_row(series: Series) -> int:
+        return len(series) - rows * (series.time(len(series) - 1) not in older)
+
+    return Since(f"in the last {text.count(rows, 'row')}", first_row)
 
 
 def _is_count(spelt: str) -> bool:

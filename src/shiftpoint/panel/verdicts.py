@@ -37,12 +37,15 @@ def alpha_of(result: Any) -> float | None:
 
 
 def tested(outcomes: Mapping[Hashable, Any]) -> dict[Hashable, float]:
-    """The p-value of each series that has one to pass."""
-    return {
-        key: result.pvalue
+    """The p-value of each series that has one to pass, or else its probability of no change."""
+    chances = {
+        key: 1 - result.probability
+        if hasattr(result, "probability")
+        else getattr(result, "pvalue", None)
         for key, result in outcomes.items()
-        if alpha_of(result) and getattr(result, "pvalue", None) is not None
+        if alpha_of(result)
     }
+    return {key: chance for key, chance in chances.items() if chance is not None}
 
 
 def allow_for_many(

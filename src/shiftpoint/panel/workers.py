@@ -1,13 +1,12 @@
 """Where the series of a panel run: on threads, in processes, or on a Dask cluster."""
 
-import logging
 import os
 import signal
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from shiftpoint.core.errors import InputError
@@ -20,6 +19,9 @@ SHORT = 5000
 
 PATIENCE = 6.0
 """Seconds to wait for a scheduler, and again for its first worker."""
+
+DESERTED_SECONDS = 60.0
+"""How long a cluster may have no worker. One that died is usually back within seconds."""
 
 ORPHAN_SECONDS = 0.2
 """How often a worker process looks whether anyone still waits for it."""
@@ -41,6 +43,8 @@ def on_this_machine(method: Any, series: int, values: int, jobs: int | None) -> 
         single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         pool = ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=single)
         try:
+            with _deaf_to_ctrl_c():
+                pool.submit(int)  # starts the processes, which inherit the deafness
             yield pool
         finally:
             pool.shutdown(kill_workers=True)
@@ -50,7 +54,7 @@ def on_this_machine(method: Any, series: int, values: int, jobs: int | None) -> 
     try:
         yield threads
     finally:
-        threads.shutdown(wait=False)
+        threads.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager
@@ -60,7 +64,6 @@ def cluster(address: str) -> Iterator[Executor]:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask; install shiftpoint with [cluster]") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors arrive as exceptions
     try:
         connect: Any = Client
         client = connect(address, timeout=PATIENCE, set_as_default=False)
@@ -76,7 +79,12 @@ def cluster(address: str) -> Iterator[Executor]:
             raise InputError(
                 f"the scheduler at {address} has no worker; start one with `dask worker {address}`"
             ) from None
-        yield as_executor(client)
+        done = threading.Event()
+        threading.Thread(target=_close_when_deserted, args=(client, done), daemon=True).start()
+        try:
+            yield as_executor(client)
+        finally:
+            done.set()
 
 
 def as_executor(executor: Any) -> Executor:
@@ -96,6 +104,28 @@ def _is_ours(method: Any) -> bool:
     module = getattr(getattr(method, "func", method), "__module__", None) or ""
     plain = all(isinstance(option, str | float | int | None) for option in options)
     return plain and module.startswith("shiftpoint.") and not module.startswith("shiftpoint.cli")
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    mask = getattr(signal, "pthread_sigmask", None)  # Windows has none
+    before = mask and mask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
+
+
+def _close_when_deserted(client: Any, done: threading.Event) -> None:
+    """Dask would wait for ever for another worker. Closing the client fails what is pending."""
+    last_seen = time.monotonic()
+    with suppress(Exception):  # a scheduler that is gone fails it too
+        while not done.wait(1.0):
+            if client.nthreads():
+                last_seen = time.monotonic()
+            elif time.monotonic() > last_seen + DESERTED_SECONDS:
+                client.close()
 
 
 def _serve(parent: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from shiftpoint.core import text
 from shiftpoint.core.result import Result
-from shiftpoint.panel.regressions import chances
+from shiftpoint.panel.findings import chances
 from shiftpoint.report.contents import Contents, contents
 
 MOST_ROWS, MOST_CHARACTERS = 50, 60_000

@@ -4,7 +4,7 @@ import numpy as np
 
 from shiftpoint.bayes.forecast import Forecast, mix
 from shiftpoint.bayes.recursion.filter import Filter
-from shiftpoint.bayes.recursion.forward import FEWEST, OBSERVED
+from shiftpoint.bayes.recursion.forward import FEWEST, OBSERVED, WINDOW
 from shiftpoint.bayes.rows import lead_in, with_lags
 from shiftpoint.core.arrays import Floats
 from shiftpoint.models.priors.model import BayesianModel
@@ -14,8 +14,9 @@ from shiftpoint.online.alarm import Alarm, alarm_at
 # lags, the start of the current regime, and the latest values.
 PASSED, MISSING, REGIME, LATEST = range(4)
 
-CLEAR = 3.0
-"""Standard errors by which the two sides of a gap must differ. A gap alone is no change."""
+CLEAR = 5.0
+"""The prior takes a long gap for a change. Soon after one, a mean must move so many standard
+errors, which is about what an alarm takes without a gap."""
 
 
 class Textbook:
@@ -92,7 +93,8 @@ class Textbook:
         values, positions = kept[:, : model.columns], kept[:, -1]
         if model.exposure is not None:
             values = values * model.exposure / kept[:, 1:2]
-        after_gap = positions[split] - positions[split - 1] > len(kept) / 2
+        window = int(running.clock[WINDOW])
+        after_gap = np.diff(positions[-1 - window :]).max() > window
         if after_gap and _shifts(values, split).max() < CLEAR:
             return None
         alarm = alarm_at(
@@ -112,5 +114,5 @@ class Textbook:
 def _shifts(values: Floats, split: int) -> Floats:
     """How far each column's mean moved, in standard errors."""
     before, after = values[:split], values[split:]
-    noise = np.sqrt(before.var(axis=0) / len(before) + after.var(axis=0) / len(after))
+    noise = before.std(axis=0) * (1 / len(before) + 1 / len(after)) ** 0.5
     return np.asarray(np.abs(after.mean(axis=0) - before.mean(axis=0)) / (noise + 1e-150))
