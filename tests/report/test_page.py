@@ -80,6 +80,14 @@ def test_the_page_in_a_browser(browser, panel, tmp_path, monkeypatch, width):
     assert [url for url in events if not str(url).startswith("data:")] == [page.url.split("#")[0]]
 
 
+def test_plots_drawn_in_other_processes_are_the_same(monkeypatch):
+    panel = detect_many({k: steps(60, rng=k) for k in range(2)})
+    here = to_html(panel)
+    monkeypatch.setattr(pages, "PLOTS_PER_PROCESS", 1)
+    monkeypatch.setattr(pages, "cores", lambda: 2)
+    assert to_html(panel) == here
+
+
 class Cells(HTMLParser):
     """The tags of some Markdown, and the text of its table's cells."""
 

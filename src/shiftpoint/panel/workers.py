@@ -38,16 +38,8 @@ def on_this_machine(method: Any, series: int, values: int, jobs: int | None) -> 
     """The quickest executor for so many series of so many values in all, on `jobs` cores."""
     count, ours = jobs or cores(), _is_ours(method)
     if ours and count > 1 and series >= MANY_SERIES:
-        from loky import ProcessPoolExecutor
-
-        single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-        pool = ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=single)
-        try:
-            with _deaf_to_ctrl_c():
-                pool.submit(int)  # starts the processes, which inherit the deafness
+        with processes(count) as pool:
             yield pool
-        finally:
-            pool.shutdown(kill_workers=True)
         return
     alone = ours and jobs is None and values < SHORT * series
     threads = ThreadPoolExecutor(1 if alone else count, thread_name_prefix="shiftpoint")
@@ -55,6 +47,21 @@ def on_this_machine(method: Any, series: int, values: int, jobs: int | None) -> 
         yield threads
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def processes(count: int) -> Iterator[Executor]:
+    """Fresh processes, which end with the block, or with this one."""
+    from loky import ProcessPoolExecutor
+
+    single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    pool = ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=single)
+    try:
+        with _deaf_to_ctrl_c():
+            pool.submit(int)  # starts the processes, which inherit the deafness
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+from collections.abc import Iterable
+from contextlib import ExitStack
 from importlib.metadata import version
 from importlib.resources import files
 from os import PathLike
@@ -14,6 +16,7 @@ from shiftpoint.core.progress import Progress, checkpoint, reporting
 from shiftpoint.core.result import Result, plain
 from shiftpoint.draw.stack import thumbnail
 from shiftpoint.io.writing import check_target, write
+from shiftpoint.panel.workers import cores, processes
 from shiftpoint.report import sparklines
 from shiftpoint.report.contents import Entry, contents
 
@@ -22,6 +25,9 @@ MOST_PLOTS = 300
 
 FEWEST_PLOTS = 50
 """Among more series, only so many are drawn unless more have findings."""
+
+PLOTS_PER_PROCESS = 40
+"""So many take twice as long as a process needs to start."""
 
 MOST_ROWS = 20_000
 """Of the overview. A browser sorts so many within a second."""
@@ -91,13 +97,19 @@ def to_html(
 def _pictures(entries: list[Entry]) -> dict[int, tuple[str, int, int]]:
     """By the entry's number: its PNG as base 64, with the width and height."""
     drawable = [row for row, entry in enumerate(entries) if isinstance(entry.result, Result)]
-    pictures = {}
     notable = sum(entries[row].is_notable for row in drawable)
     wanted = len(drawable) if len(drawable) <= MOST_PLOTS else max(notable, FEWEST_PLOTS)
-    for row in (chosen := drawable[: min(wanted, MOST_PLOTS)]):
-        content, width, height = thumbnail(entries[row].result.plot)
-        pictures[row] = base64.b64encode(content).decode(), width, height
-        checkpoint(len(pictures) / len(chosen))
+    plots = {row: entries[row].result.plot for row in drawable[: min(wanted, MOST_PLOTS)]}
+    workers, pictures = min(cores(), len(plots) // PLOTS_PER_PROCESS), {}
+    with ExitStack() as stack:
+        drawn: Iterable[tuple[bytes, int, int]] = map(thumbnail, plots.values())
+        if workers > 1:
+            pool = stack.enter_context(processes(workers))
+            futures = [pool.submit(thumbnail, plot) for plot in plots.values()]
+            drawn = (future.result() for future in futures)
+        for row, (content, width, height) in zip(plots, drawn, strict=True):
+            pictures[row] = base64.b64encode(content).decode(), width, height
+            checkpoint(len(pictures) / len(plots))
     return pictures
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from shiftpoint.bayes.forecast import Forecast, mix
 from shiftpoint.bayes.recursion.filter import Filter
-from shiftpoint.bayes.recursion.forward import FEWEST, OBSERVED, WINDOW
+from shiftpoint.bayes.recursion.forward import FEWEST, OBSERVED, RECENT, WINDOW
 from shiftpoint.bayes.rows import lead_in, with_lags
 from shiftpoint.core.arrays import Floats
 from shiftpoint.models.priors.model import BayesianModel
@@ -25,6 +25,7 @@ class Textbook:
     def __init__(self, model: BayesianModel, running: Filter, threshold: float) -> None:
         self.filter, self._model, self._threshold = running, model, threshold
         self._own, self._lead_in = np.zeros(LATEST + model.lags), lead_in(model)
+        self._lags = model.lags
 
     @property
     def arrays(self) -> dict[str, Floats]:
@@ -54,13 +55,12 @@ class Textbook:
     def feed(
         self, rows: Floats, weights: Floats | None, start: int, stop: int
     ) -> tuple[int, Alarm | None]:
-        running, observed = self.filter, self.filter.clock.item(OBSERVED)
-        if len(self._own) == LATEST:
+        running = self.filter
+        if not self._lags:
             position = running.advance(rows, start, stop)
         else:
             position = start + self._advance_with_lags(rows[start:stop, 0])
-        alarmed = running.recent > self._threshold and running.clock.item(OBSERVED) > observed
-        return position, self._alarm() if alarmed else None
+        return position, self._alarm() if running.clock[RECENT] > self._threshold else None
 
     def restore(self, arrays: dict[str, Floats]) -> bool:
         self._own[:] = arrays.pop("own")
@@ -86,7 +86,10 @@ class Textbook:
 
     def _alarm(self) -> Alarm | None:
         running, model = self.filter, self._model
-        kept, start = running.kept_rows(), running.heaviest_recent()
+        kept = running.kept_rows()
+        if kept[-1, -1] < running.seen - 1:  # the latest row is missing
+            return None
+        start = running.heaviest_recent()
         split = int(np.searchsorted(kept[:, -1], start))
         first = min(int(np.searchsorted(kept[:, -1], self._own[REGIME])), split - FEWEST)
         kept, split = kept[first:], split - first
