@@ -51,6 +51,9 @@ class Numerals:
 
 
 def without_missing(cells: pl.Series) -> pl.Series:
+    # Compiling the pattern for each of hundreds of columns takes longer than parsing them.
+    if cells.cast(pl.Float64, strict=False).is_not_nan().sum() == cells.count():
+        return cells
     return cells.set(cells.str.contains(MISSING).fill_null(False), None)
 
 
