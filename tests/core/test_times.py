@@ -88,3 +88,12 @@ def test_dates_from_their_parts():
     assert from_calendar([2024], [20], part="week")[0] == DAYS[0]
     with pytest.raises(InputError, match="position 1"):
         from_calendar([2024, 2024], [12, 13])
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize(
+    "cells", [["b", "a"], ["2024-05-13T10:00+02:00", "2024-01-13T10:00+01:00"]]
+)
+def test_a_long_column_of_repeated_text_is_read_like_a_short_one(library, cells):
+    long, short = (as_times(library.Series(cells * count)) for count in (6000, 1))
+    assert [long[row] for row in (0, 1, 11_999)] == [short[0], short[1], short[1]]

@@ -65,6 +65,8 @@ def codes(frame: nw.DataFrame[Any], names: list[str]) -> Ints:
     combined = np.zeros(len(frame), dtype=np.int64)
     for name in names:
         column = frame[name]
+        if len(names) == 1 and (distinct := distinct_texts(column)):
+            return distinct[1].astype(np.int64)
         if not (column.dtype.is_numeric() or column.dtype.is_temporal()):
             column = column.cast(nw.String)
         ranks = column.rank("dense").fill_null(0).to_numpy().astype(np.int64)
@@ -72,6 +74,19 @@ def codes(frame: nw.DataFrame[Any], names: list[str]) -> Ints:
         _, firsts, inverse = np.unique(pairs, return_index=True, return_inverse=True)
         combined = firsts.argsort().argsort()[inverse]
     return combined
+
+
+def distinct_texts(column: nw.Series[Any]) -> tuple[NDArray[Any], NDArray[Any]] | None:
+    """For text that repeats and is never missing: its distinct cells, and each row's number."""
+    import narwhals as nw
+
+    if column.dtype != nw.String or column.null_count():
+        return None
+    cells = column.unique(maintain_order=True).to_list()
+    if 2 * len(cells) > len(column):
+        return None
+    numbers = column.replace_strict(cells, range(len(cells)), return_dtype=nw.Int32)
+    return np.array(cells, dtype=object), numbers.to_numpy()
 
 
 def time_index(data: Any) -> Any | None:

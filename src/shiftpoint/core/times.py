@@ -1,6 +1,7 @@
 """The time of each row: dates, numbers or labels."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from shiftpoint.core.arrays import Bools, Ints
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.native import as_column, is_missing
+from shiftpoint.core.native import as_column, distinct_texts, is_missing
 from shiftpoint.core.text import printable
 
 Time = datetime | date | int | float | str
@@ -30,6 +31,9 @@ MONTHS = {
     for spelling in (name, name[:3], name[:4], str(number), f"{number:02}")
 }
 """The number of each month, by its English name in lower case, its short forms and its digits."""
+
+MANY_ROWS = 10_000
+"""In a longer column of text each distinct time is read once, and held once."""
 
 _INSTANT = "datetime64[us]"
 _EPOCH = datetime(1970, 1, 1)
@@ -133,6 +137,9 @@ def as_times(times: object) -> Times:
     if column is None:
         return Times(*_from_array(_as_array(times)), name)
     _refuse_missing(column.is_null().to_numpy())
+    if len(column) > MANY_ROWS and (distinct := distinct_texts(column)):
+        with suppress(InputError):  # the long way finds the row to blame
+            return Times(*_from_array(distinct[0]), name).take(distinct[1])
     if getattr(column.dtype, "time_zone", None) is None:
         return Times(*_from_array(column.to_numpy()), name)
     clock, instants = (
