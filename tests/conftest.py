@@ -7,6 +7,9 @@ from hypothesis import HealthCheck, settings
 
 matplotlib.use("Agg")
 
+# The tests already use every core, and OpenMP threads that compete for one all but stop.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 # Seeded, and with no deadline because the first example pays for compiling.
 settings.register_profile(
     "seeded",

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.jit import kernel
@@ -39,7 +40,9 @@ class Forest:
         """
         edges = np.quantile(features, np.arange(1, BINS) / BINS, axis=0)
         binned = np.column_stack(list(map(np.searchsorted, edges.T, features.T)))
-        forest = cls.copy_of(default_model().fit(binned, numbers))
+        # Its threads spin while they wait, and all but stop on a machine that is busy.
+        with threadpool_limits(1, "openmp"):
+            forest = cls.copy_of(default_model().fit(binned, numbers))
         splits = forest.trees[:, :, : NODES // 2]
         splits[..., VALUE] = edges[splits[..., VALUE].astype(int), splits[..., COLUMN].astype(int)]
         return forest
