@@ -40,9 +40,10 @@ class Forest:
         """
         edges = np.quantile(features, np.arange(1, BINS) / BINS, axis=0)
         binned = np.column_stack(list(map(np.searchsorted, edges.T, features.T)))
+        model = default_model()  # loads OpenMP, which can be limited only from then on
         # Its threads spin while they wait, and all but stop on a machine that is busy.
         with threadpool_limits(1, "openmp"):
-            forest = cls.copy_of(default_model().fit(binned, numbers))
+            forest = cls.copy_of(model.fit(binned, numbers))
         splits = forest.trees[:, :, : NODES // 2]
         splits[..., VALUE] = edges[splits[..., VALUE].astype(int), splits[..., COLUMN].astype(int)]
         return forest
