@@ -9,7 +9,7 @@ from shiftpoint.core.columns import time_word
 from shiftpoint.core.errors import InputError
 from shiftpoint.io.dates import DATE
 from shiftpoint.io.grid import EMPTY, Grid
-from shiftpoint.io.numbers import AMOUNT, MISSING, NUMBER, as_numerals
+from shiftpoint.io.numbers import AMOUNT, MISSING, NUMBER, as_numerals, parse, without_missing
 from shiftpoint.io.options import ReadOptions
 from shiftpoint.io.wide import times_across
 
@@ -50,8 +50,7 @@ def find_table(grid: Grid, options: ReadOptions, notes: list[str]) -> tuple[pl.D
     elif blank := int(body[-1] - body[0] + 1 - len(body)):
         notes.append(f"skipped {text.count(blank, 'blank row')}")
     columns: dict[str, pl.Series] = {}
-    for j in used:
-        cells = grid.column(j, body)
+    for j, cells in zip(used, grid.columns(used, body), strict=True):
         if header is not None and not names[j] and len(used) > 1 and _counts_rows(cells):
             notes.append(f"left out column {j + 1}, which has no name and numbers the rows")
             continue
@@ -163,9 +162,9 @@ def _without_footer(grid: Grid, body: Ints, names: list[str | None]) -> Ints:
 def _sums_up(grid: Grid, body: Ints, numeric: Bools) -> bool:
     """Whether the last row holds a column's sum, which makes it a total in any language."""
     for j in np.flatnonzero(numeric)[-1:]:
-        numerals = as_numerals(grid.column(int(j), body))
+        numerals = as_numerals(without_missing(grid.column(int(j), body)))
         if numerals and numerals.misfit is None:
-            values = numerals.parse(".").cast(pl.Float64).fill_null(0).to_numpy()
+            values = next(parse([numerals], ".")).cast(pl.Float64).fill_null(0).to_numpy()
             # With few values, or of both signs, a true value might equal the sum by chance.
             telling = (values >= 0).all() and np.count_nonzero(values) > 2 * DATA_RUN
             return bool(telling and np.isclose(values[-1], values[:-1].sum(), rtol=1e-3, atol=0))

@@ -1,5 +1,6 @@
 """Columns of text to numbers, dates, flags and labels."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -19,7 +20,15 @@ from shiftpoint.core.columns import (
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.text import count, listing
 from shiftpoint.io.dates import DATE, TIME_OF_DAY, Dates, as_dates, from_numbers
-from shiftpoint.io.numbers import NUMBER, Numerals, as_numerals, without_missing
+from shiftpoint.io.grid import all_match
+from shiftpoint.io.numbers import (
+    NUMBER,
+    Numerals,
+    as_numerals,
+    bare_numerals,
+    parse,
+    without_missing,
+)
 from shiftpoint.io.options import ReadOptions
 
 SLIP_SHARE = 0.25
@@ -28,6 +37,7 @@ SLIP_SHARE = 0.25
 HUB_LABELS = ("location", "age_group")
 """In a hubverse file these are codes, such as 06 beside US."""
 
+_HASH = "(?i)^[0-9a-f]{6,}$"
 _MARK_NAMES = {".": "decimal point", ",": "decimal comma"}
 
 
@@ -51,12 +61,17 @@ class Conversion:
                 name for name in HUB_LABELS if name in frame.columns and name not in time + value
             ]
         columns: dict[str, pl.Series] = {}
+        texts = frame.select(pl.col(pl.String)).get_columns()
+        unmarked = [each for each in texts if not _may_be_no_amount(each, time + by)]
+        bare = {each.cells.name: each for each in bare_numerals(unmarked)}
         for cells in frame:
             name = cells.name
             if cells.dtype != pl.String or name in by:
                 columns[name] = cells
                 continue
-            found = self._interpret(cells, is_time=name in time, is_value=name in value)
+            found = bare.get(name) or self._interpret(
+                cells, is_time=name in time, is_value=name in value
+            )
             if isinstance(found, pl.Series):
                 columns[name] = found
             elif (fault := self._fault(cells, found)) is None:
@@ -86,17 +101,17 @@ class Conversion:
         self, cells: pl.Series, *, is_time: bool, is_value: bool
     ) -> pl.Series | Numerals | Dates:
         known = without_missing(cells)
-        if known.count() and known.str.contains("(?i)^(true|false)$").all():
+        if known.count() and all_match(known, "(?i)^(true|false)$"):
             return known.str.to_lowercase() == "true"
         if not is_value:
             # 10.2024 is a month only where a time is expected.
             expected = is_time or time_word(cells.name) in ("date", "month")
-            possible = expected or not known.str.contains(NUMBER).all()
+            possible = expected or not all_match(known, NUMBER)
             if possible and (dates := as_dates(known, self.options.get("date_format"))):
                 return dates
             if is_id_name(cells.name) or _are_hashes(known):
                 return cells
-        return as_numerals(cells, insist=is_value) or self._without_slips(cells)
+        return as_numerals(known, insist=is_value) or self._without_slips(cells)
 
     def _fault(self, cells: pl.Series, found: Numerals | Dates) -> str | None:
         if found.misfit is not None:
@@ -141,7 +156,7 @@ class Conversion:
         self.how += [
             _MARK_NAMES[each] for each in sorted(certain | ({mark} if doubtful else set()))
         ]
-        return {name: each.parse(mark) for name, each in self._numerals.items()}
+        return {each.name: each for each in parse([*self._numerals.values()], mark)}
 
     def _without_untimed(self, frame: pl.DataFrame, time: list[str]) -> pl.DataFrame:
         """Skip events without a time. If none has one, `_with_time` is left to refuse them."""
@@ -224,10 +239,18 @@ class Conversion:
         return labels.replace(slips["label"], slips["usual"])
 
 
+def _may_be_no_amount(cells: pl.Series, taken: list[str]) -> bool:
+    """Whether a column's numbers might be dates or ids, going by its name and its first cell."""
+    name = cells.name
+    if name in taken or time_word(name) in ("date", "month") or is_id_name(name):
+        return True
+    return bool(re.match(_HASH, cells[0] or "000000")) and _are_hashes(without_missing(cells))
+
+
 def _are_hashes(cells: pl.Series) -> bool:
     """Whether the cells are equally long hexadecimal ids, among which 12e4567 is no number."""
     return (
-        cells.str.contains("(?i)^[0-9a-f]{6,}$").all()
+        all_match(cells, _HASH)
         and cells.str.contains("(?i)[a-f]").any()
         and cells.drop_nulls().str.len_bytes().n_unique() == 1
     )

@@ -113,8 +113,8 @@ def json_lines(text: str, how: list[str]) -> tuple[pl.DataFrame, Ints]:
             yield line, cells
 
     grid = as_grid(rows())
-    every = np.arange(len(grid))
-    return pl.DataFrame({key: grid.column(j, every) for key, j in places.items()}), grid.lines
+    columns = grid.columns(range(len(places)), np.arange(len(grid)))
+    return pl.DataFrame(dict(zip(places, columns, strict=True))), grid.lines
 
 
 def workbook(data: bytes, sheet: str | None, how: list[str]) -> Grid:
@@ -165,14 +165,20 @@ def _check_bytes(size: int) -> None:
 
 
 def _find_separator(sample: str, decimal: str | None) -> str:
-    from clevercsv import Detector
-
-    lines = sample.splitlines()[: -1 if len(sample) == SAMPLE_CHARACTERS else None]
+    lines = sample.split("\n")[: -1 if len(sample) == SAMPLE_CHARACTERS else None] or [sample]
     if _is_one_column(
         pl.Series([line.strip() for line in lines if line.strip()], dtype=pl.String), decimal
     ):
         return _ONE_COLUMN
-    dialect = Detector().detect("\n".join(lines) or sample, delimiters=list(_SEPARATORS))
+    counts = {each: {line.count(each) for line in lines if line} for each in _SEPARATORS}
+    present = [each for each in counts if any(counts[each])]
+    if not present:
+        return _ONE_COLUMN
+    if [each for each in present if len(counts[each]) == 1] == present[:1]:
+        return present[0]  # the usual case, in which loading the detector would take longest
+    from clevercsv import Detector
+
+    dialect = Detector().detect("\n".join(lines), delimiters=list(_SEPARATORS))
     if dialect is None:
         raise InputError("cannot tell what parts the columns; give it with --separator")
     return str(dialect.delimiter or _ONE_COLUMN)

@@ -1,6 +1,6 @@
 """A file's cells as text, before anything is known of the table in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -17,7 +17,11 @@ MOST_CELLS = 100_000_000
 EMPTY = "the file is empty; check the export that made it"
 
 ROWS_PER_BATCH = 20_000
+CHARACTERS_PER_BATCH = 2**20
 """Python's strings take many times the room of Polars', so few are kept at once."""
+
+CELLS_PER_BATCH = 200_000
+"""A call to Polars costs as much as thousands of cells, so short columns are joined up to this."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,10 @@ class Grid:
     def column(self, column: int, rows: Ints) -> pl.Series:
         return self.cells.gather(rows * self.width + column)
 
+    def columns(self, columns: Sequence[int], rows: Ints) -> list[pl.Series]:
+        places = np.add.outer(np.array(columns, dtype=np.int64), rows * self.width)
+        return apart(self.cells.gather(places.ravel()), [""] * len(columns))
+
     def quote(self, row: int) -> str:
         """A row as a message shows it."""
         return f"line {self.lines[row]} ({' '.join(filter(None, self.row(row)))[:40]!r})"
@@ -58,7 +66,7 @@ class Grid:
 def as_grid(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
     """A grid from each row's line number and cells."""
     rows = iter(rows)
-    batches: list[pl.Series] = []
+    pieces: list[pl.Series] = []
     lines: list[int] = []
     lengths: list[int] = []
     width = 0
@@ -73,19 +81,28 @@ def as_grid(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
             break
         width = max(width, *lengths[start:])
         check_size(len(lines), width)
-        batches.append(tidy(pl.Series(batch, dtype=pl.String)))
-    if not batches:
+        pieces.append(tidy(pl.Series(batch, dtype=pl.String)))
+    if not pieces:
         raise InputError(EMPTY)
-    return _padded(pl.concat(batches, rechunk=True), np.array(lines), np.array(lengths))
+    return _padded(pl.concat(pieces, rechunk=True), np.array(lines), np.array(lengths))
 
 
 def split_grid(text: str, separator: str) -> Grid:
     """A grid from text that has no quotes, several times faster than by way of Python's strings."""
-    rows = pl.Series([text.removesuffix("\n")]).str.split("\n")[0]
-    lengths = rows.str.count_matches(separator, literal=True).to_numpy().astype(np.int64) + 1
-    check_size(len(rows), int(lengths.max()))
-    cells = rows.str.join(separator).str.split(separator)[0]
-    return _padded(tidy(cells), np.arange(1, len(rows) + 1), lengths)
+    height = text.count("\n") + (not text.endswith("\n"))
+    check_size(height, 1)
+    pieces, lengths, start = [], [], 0
+    while start < len(text):
+        stop = text.find("\n", start + CHARACTERS_PER_BATCH) + 1 or len(text)
+        rows = pl.Series(text[start:stop].removesuffix("\n").split("\n"))
+        lengths.append(rows.str.count_matches(separator, literal=True).to_numpy() + 1)
+        check_size(height, int(lengths[-1].max()))
+        pieces.append(tidy(rows.str.join(separator).str.split(separator)[0]))
+        start = stop
+    if not pieces:
+        raise InputError(EMPTY)
+    cells = pl.concat(pieces, rechunk=True)
+    return _padded(cells, np.arange(1, height + 1), np.concatenate(lengths, dtype=np.int64))
 
 
 def tidy(cells: pl.Series) -> pl.Series:
@@ -94,7 +111,31 @@ def tidy(cells: pl.Series) -> pl.Series:
         invisible = r"\x1b\[[\d;]*m|[\x00\u200b\u200e\u200f\ufeff]"
         cells = cells.str.normalize("NFKC").str.replace_all(invisible, "")
     cells = cells.str.strip_chars()
-    return cells.set(cells == "", None)
+    return blanked(cells, cells == "")
+
+
+def blanked(cells: pl.Series, flags: pl.Series) -> pl.Series:
+    """The cells with null where they are flagged."""
+    return cells.set(flags.fill_null(False), None) if flags.any() else cells
+
+
+def all_match(cells: pl.Series, pattern: str) -> bool:
+    """Whether each cell that is not null holds the pattern. The first few mostly settle it."""
+    return all(part.str.contains(pattern).all() for part in (cells.head(), cells))
+
+
+def batches(columns: Sequence[pl.Series]) -> Iterator[tuple[list[str], pl.Series]]:
+    """Equally long columns, some at a time: their names, and their cells end to end."""
+    step = CELLS_PER_BATCH // len(columns[0]) + 1 if columns else 1
+    for start in range(0, len(columns), step):
+        some = columns[start : start + step]
+        yield [cells.name for cells in some], pl.concat(some, rechunk=True)
+
+
+def apart(cells: pl.Series, names: Sequence[str]) -> list[pl.Series]:
+    """The equally long columns that lie end to end in the cells."""
+    height = len(cells) // len(names)
+    return [cells.slice(place * height, height).alias(name) for place, name in enumerate(names)]
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -1,9 +1,14 @@
 """Numbers as people write them: either decimal mark, groups of thousands, a shared unit."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
+
+from shiftpoint.core.arrays import Bools
+from shiftpoint.io.grid import all_match, apart, batches, blanked
 
 MISSING = r"(?i)^(na|n/a|n\.a\.|[+-]?nan|null|none|[-\u2013\u2014]|\.\.?|#[a-z][a-z/0_]*[!?]?)$"
 """What stands for no value in a column of numbers, spreadsheet errors included."""
@@ -28,6 +33,9 @@ def _other(mark: str) -> str:
 
 GRAMMARS = {mark: _grammar(mark) for mark in ".,"}
 NUMBER = "|".join(GRAMMARS.values())
+_OPENING = re.compile(
+    "|".join(each.removeprefix("(?i)") for each in (*GRAMMARS.values(), MISSING)), re.I
+)
 
 
 @dataclass(frozen=True)
@@ -43,27 +51,49 @@ class Numerals:
     misfit: int | None = None
     in_doubt: bool = False
 
-    def parse(self, preferred: str) -> pl.Series:
-        mark = preferred if preferred in self.marks else self.marks
-        plain = self.cells.str.replace_many([_other(mark), " ", "'", mark], ["", "", "", "."])
-        whole = plain.cast(pl.Int64, strict=False)
-        return whole if whole.null_count() == plain.null_count() else plain.cast(pl.Float64)
+
+def parse(columns: Sequence[Numerals], preferred: str) -> Iterator[pl.Series]:
+    """The numbers in equally long columns, by the preferred decimal mark wherever it fits."""
+    for mark in GRAMMARS:
+        marked = (preferred if preferred in each.marks else each.marks for each in columns)
+        chosen = [each.cells for each, own in zip(columns, marked, strict=True) if own == mark]
+        for names, cells in batches(chosen):
+            plain = cells.str.replace_many([_other(mark), " ", "'", mark], ["", "", "", "."])
+            wholes = apart(plain.cast(pl.Int64, strict=False), names)
+            for whole, real in zip(wholes, apart(plain.cast(pl.Float64), names), strict=True):
+                yield whole if whole.null_count() == real.null_count() else real
 
 
 def without_missing(cells: pl.Series) -> pl.Series:
-    # Compiling the pattern for each of hundreds of columns takes longer than parsing them.
-    if cells.cast(pl.Float64, strict=False).is_not_nan().sum() == cells.count():
-        return cells
-    return cells.set(cells.str.contains(MISSING).fill_null(False), None)
+    return blanked(cells, cells.str.contains(MISSING))
+
+
+def bare_numerals(columns: Sequence[pl.Series]) -> Iterator[Numerals]:
+    """What `as_numerals` gives for those columns that have no unit and no fault, but at once."""
+    likely = [cells for cells in columns if _OPENING.match(cells[0] or "0")]
+    for names, written in batches(likely):
+        cells = without_missing(written)
+        misfit = {
+            mark: _in_each(~cells.str.contains(grammar), names)
+            for mark, grammar in GRAMMARS.items()
+        }
+        marked = _in_each(cells.str.contains("[.,]"), names)
+        for place, column in enumerate(apart(cells, names)):
+            if marks := "".join(mark for mark in misfit if not misfit[mark][place]):
+                yield Numerals(column, marks, in_doubt=len(marks) > 1 and bool(marked[place]))
+
+
+def _in_each(flags: pl.Series, names: Sequence[str]) -> Bools:
+    """For each column of a batch, whether any of its cells is flagged."""
+    return np.asarray(flags.fill_null(False).to_numpy().reshape(len(names), -1).any(axis=1))
 
 
 def as_numerals(cells: pl.Series, *, insist: bool = False) -> Numerals | None:
-    """The column as numerals, or None if most of it is text and the caller does not insist."""
-    cells = without_missing(cells)
-    if not cells.str.contains(NUMBER).all():
+    """The known cells as numerals, or None if most are text and the caller does not insist."""
+    if not all_match(cells, NUMBER):
         if not insist and 2 * cells.str.contains(AMOUNT).sum() < cells.count():
             return None
-        cells = _undressed(cells)
+        cells = _undressed(cells).alias(cells.name)
     fits = {mark: cells.str.contains(grammar) for mark, grammar in GRAMMARS.items()}
     counts = {mark: int(fit.sum()) for mark, fit in fits.items()}
     if 2 * max(counts.values()) < cells.count() and not insist:
