@@ -1,5 +1,6 @@
 """How the process speaks and ends: standard streams, exit statuses and Ctrl-C."""
 
+import gc
 import io
 import os
 import signal
@@ -29,6 +30,9 @@ GRACE_SECONDS = 10.0
 POLL_SECONDS = 0.05
 """A wait without an end is not woken by Ctrl-C on every system."""
 
+COLLECT_AFTER = (100_000, 2, 2)
+"""Thresholds for the collector of cycles. At Python's own it takes a fifth of a short run."""
+
 _SHOW_CURSOR = "\x1b[?25h"
 
 
@@ -39,6 +43,7 @@ def run(command: Callable[[], object]) -> int:
     """
     statuses: list[int] = []
     signals: list[int] = []
+    gc.set_threshold(*COLLECT_AFTER)
     # After Ctrl-C this helper of worker processes would complain while it tidies up.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -53,6 +58,7 @@ def run(command: Callable[[], object]) -> int:
     while worker.is_alive() and not signals:
         worker.join(POLL_SECONDS)
     if not signals:
+        gc.freeze()  # else Python looks through every module's objects once more as it ends
         return statuses[0] if statuses else ERROR
     STOPPING.set()
     deadline = time.monotonic() + GRACE_SECONDS * WAIT_FOR_COMMAND.is_set()

@@ -49,18 +49,23 @@ def reporting(progress: Progress) -> Iterator[None]:
         report(1.0)
 
 
-@contextmanager
-def portion(start: float, stop: float) -> Iterator[None]:
-    """Let the enclosed work fill the current stretch of the bar from `start` to `stop`."""
-    outer = _current.get()
-    token = _current.set(
-        outer
-        and _Stretch(outer.report, outer.start + start * outer.width, (stop - start) * outer.width)
-    )
-    try:
-        yield
-    finally:
-        _current.reset(token)
+class portion:
+    """Let the enclosed work fill the current stretch of the bar from `start` to `stop`.
+
+    A class, since a generator would take as long as the work that it often encloses.
+    """
+
+    def __init__(self, start: float, stop: float) -> None:
+        outer = _current.get()
+        self._stretch = outer and _Stretch(
+            outer.report, outer.start + start * outer.width, (stop - start) * outer.width
+        )
+
+    def __enter__(self) -> None:
+        self._token = _current.set(self._stretch)
+
+    def __exit__(self, *_: object) -> None:
+        _current.reset(self._token)
 
 
 def checkpoint(share: float) -> None:

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.lazy import cached_property
 from shiftpoint.offline.default.kalman import bank
 
 MEMORIES = (0.25, 0.5, 0.7, 0.85, 0.95)
@@ -95,32 +96,15 @@ class Backgrounds:
         return np.flatnonzero(self.tails)
 
     @cached_property
-    def prior(self) -> Floats:
-        """-2 ln(weight)."""
-        return np.array([-2 * math.log(each / sum(self.weights)) for each in self.weights])
-
-    @cached_property
-    def doubt(self) -> Floats:
-        """What each change costs under each background, beyond the common prior."""
-        odds = [
-            ODDS_WITH_TAILS if row.tail else ODDS_WITH_MEMORY if row.memory else 1.0
-            for row in self.rows
-        ]
-        return np.array([-2 * math.log(each) for each in odds])
+    def terms(self) -> Floats:
+        """Four rows for the score: the prior, the doubt, the tail and the tail's constant."""
+        priors = [-2 * math.log(each / sum(self.weights)) for each in self.weights]
+        doubts = [_doubt(row) for row in self.rows]
+        return np.array([priors, doubts, self.tails, [_tail_constant(nu) for nu in self.tails]])
 
     @cached_property
     def tails(self) -> Floats:
         return np.array([row.tail for row in self.rows])
-
-    @cached_property
-    def tail_constant(self) -> Floats:
-        """-2 ln of the ratio of Student's normalising constant to the normal one."""
-        return np.array(
-            [
-                nu and math.log(nu / 2) + 2 * (math.lgamma(nu / 2) - math.lgamma((nu + 1) / 2))
-                for nu in self.tails
-            ]
-        )
 
     @cached_property
     def shock_shares(self) -> Floats:
@@ -131,6 +115,21 @@ class Backgrounds:
     def levels(self) -> int:
         """How many have no line."""
         return sum(not row.line for row in self.rows)
+
+    @cached_property
+    def lines(self) -> "Backgrounds":
+        """Those that have one."""
+        return Backgrounds(self.rows[self.levels :], self.weights[self.levels :])
+
+
+def _doubt(row: Background) -> float:
+    """What each change costs under a background, beyond the common prior."""
+    return -2 * math.log(ODDS_WITH_TAILS if row.tail else ODDS_WITH_MEMORY if row.memory else 1.0)
+
+
+def _tail_constant(nu: float) -> float:
+    """-2 ln of the ratio of Student's normalising constant to the normal one."""
+    return nu and math.log(nu / 2) + 2 * (math.lgamma(nu / 2) - math.lgamma((nu + 1) / 2))
 
 
 @lru_cache(maxsize=256)

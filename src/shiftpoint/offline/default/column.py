@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
+from shiftpoint.core.jit import kernel
 from shiftpoint.core.lazy import cached_property
 from shiftpoint.core.robust import deviation, median
 from shiftpoint.offline.default.backgrounds import TAILS, Backgrounds
+from shiftpoint.offline.default.prior import MIRRORED, length_scores
 
 WIDTH = 4.0
 """A level or slope has a flat prior this many times as wide as the scatter about one line."""
@@ -52,24 +54,21 @@ class Column:
 
     def residuals(self) -> Floats:
         """About the least-squares line, and 0 where missing."""
-        seen = self.observed
-        centre, level = seen.positions.mean(), seen.values.mean()
-        times = seen.positions - centre
-        slope = (times * (seen.values - level)).sum() / (times * times).sum()
-        residuals: Floats = self.values - level - slope * (self.positions - centre)
-        residuals[np.isnan(residuals)] = 0.0
+        residuals = np.empty(len(self))
+        _detrend(self.values, self.positions, residuals)
         return residuals
 
     @cached_property
     def scatter(self) -> float:
         """The variance about one straight line."""
-        return max(float((self.residuals() ** 2).sum()) / len(self.observed), TINY)
+        return max(_detrend(self.values, self.positions, np.empty(len(self))), TINY)
 
     @cached_property
     def roughness(self) -> float:
         """The variance that independent noise would need to give such differences."""
         seen = self.observed
-        return max(float((np.diff(seen.values) ** 2 / seen.weights[1:]).mean()) / 2, TINY)
+        rises = seen.values[1:] - seen.values[:-1]
+        return max(float((rises * rises / seen.weights[1:]).sum()) / (2 * len(rises)), TINY)
 
     @cached_property
     def level_price(self) -> float:
@@ -81,6 +80,11 @@ class Column:
         """The same for a slope, whose width is per row and not per position."""
         spacing = (self.positions[-1] - self.positions[0]) / (len(self) - 1)
         return self.level_price - 2 * math.log(spacing)
+
+    @cached_property
+    def length_scores(self) -> Floats:
+        """The prior's score for each length that a segment could have."""
+        return length_scores(np.arange(len(self) + MIRRORED + 1))
 
     def tail_variances(self, rivals: Backgrounds) -> Floats:
         """For each background with heavy tails the squared scale of its shocks; else 1."""
@@ -102,11 +106,38 @@ class Column:
         A few changes barely move it, so one scale serves every segmentation.
         """
         seen = self.observed
-        gaps, rises = np.diff(seen.positions), np.diff(seen.values)
+        gaps, rises = (each[1:] - each[:-1] for each in (seen.positions, seen.values))
         steps = (rises - gaps * median(rises / gaps)) / np.sqrt(gaps * seen.weights[1:])
-        squares, tails = steps**2, np.array(TAILS)[:, None]
-        scales = np.full_like(tails, max(deviation(steps) ** 2, TINY))
-        for _ in range(SCALE_ROUNDS):
-            scales *= (tails + 1) * (squares / (tails * scales + squares)).mean(1, keepdims=True)
-            scales = np.maximum(scales, TINY)
-        return scales.ravel()
+        start = max(deviation(steps) ** 2, TINY)
+        return np.array([_student_scale(steps, tail, start) for tail in TAILS])
+
+
+@kernel
+def _detrend(values: Floats, positions: Floats, residuals: Floats) -> float:
+    """Fill in the residuals, and return their mean square."""
+    count = centre = level = 0.0
+    for row in range(len(values)):
+        if not math.isnan(values[row]):
+            count, centre, level = count + 1, centre + positions[row], level + values[row]
+    centre, level = centre / count, level / count
+    product = spread = squares = 0.0
+    for row in range(len(values)):
+        if not math.isnan(values[row]):
+            product += (positions[row] - centre) * (values[row] - level)
+            spread += (positions[row] - centre) * (positions[row] - centre)
+    for row in range(len(values)):
+        residual = values[row] - level - product / spread * (positions[row] - centre)
+        residuals[row] = 0.0 if math.isnan(residual) else residual
+        squares += residuals[row] * residuals[row]
+    return squares / count
+
+
+@kernel
+def _student_scale(steps: Floats, tail: float, scale: float) -> float:
+    """Improve the squared scale by EM."""
+    for _ in range(SCALE_ROUNDS):
+        total = 0.0
+        for step in steps:
+            total += step * step / (tail * scale + step * step)
+        scale = max(scale * (tail + 1) * total / len(steps), TINY)
+    return scale

@@ -1,7 +1,7 @@
 """Finding the best segmentation, and keeping only the changes that pass the test."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,13 @@ import numpy as np
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.progress import portion
 from shiftpoint.offline.default.backgrounds import WHITE_LEVEL, WHITE_LINE, Background
+from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.model import Fit, Model
 from shiftpoint.offline.default.partition import partition
 from shiftpoint.offline.default.places import most_probable
+
+Noises = Sequence[tuple[Background, float]]
+"""Each column's background and variance."""
 
 CRITICAL_RATE = 0.05
 CRITICAL_BASE, CRITICAL_SCALE, CRITICAL_CAP = 0.4, 45.0, 7.5
@@ -19,6 +23,9 @@ CRITICAL_BASE, CRITICAL_SCALE, CRITICAL_CAP = 0.4, 45.0, 7.5
 
 WORTHWHILE = 1.0
 """Searching again stops once it gains less margin than this."""
+
+ALIKE = 0.1
+"""Searches under variances that differ by less than this share find nearly the same changes."""
 
 MANY = 32
 """More changes take so many rounds to prune that it pays to drop hopeless backgrounds first."""
@@ -33,6 +40,27 @@ class Decision(NamedTuple):
     fit: Fit
     pvalues: Floats
     pvalue: float
+
+
+class _Search(NamedTuple):
+    """What a search assumed, and the changes that it found."""
+
+    columns: list[Column]
+    noises: Noises
+    expected: int
+    found: Ints
+
+    def settles(self, columns: Sequence[Column], noises: Noises, expected: int) -> bool:
+        """Whether another would find the same. Dearer changes cannot make one change fewer."""
+        priced_alike = expected == self.expected or (len(self.found) == expected == 1)
+        return (
+            priced_alike
+            and list(columns) == self.columns
+            and all(
+                new == old and math.isclose(variance, before, rel_tol=ALIKE)
+                for (new, variance), (old, before) in zip(noises, self.noises, strict=True)
+            )
+        )
 
 
 def decide(model: Model, alpha: float) -> Decision:
@@ -76,6 +104,7 @@ def best_fit(model: Model) -> Fit:
     A poor search can only cost power, because the score without changes is exact.
     """
     tried: set[bytes] = set()
+    searches: list[_Search] = []
 
     def best_of(known: Fit | None, changes: Ints) -> Fit:
         if known is not None and changes.tobytes() in tried:
@@ -84,24 +113,32 @@ def best_fit(model: Model) -> Fit:
         fit = model.fit(changes)
         return fit if known is None or fit.margin > known.margin else known
 
+    def search(columns: Sequence[Column], noises: Noises, expected: int, overlap: float) -> Ints:
+        for earlier in searches:
+            if earlier.settles(columns, noises, expected):
+                return earlier.found
+        found = partition(columns, noises, expected, overlap)
+        searches.append(_Search(list(columns), noises, expected, found))
+        return found
+
     best = None
     openings = list(_openings(model))
     for step, (noises, expected) in enumerate(openings):
         with portion(step / (len(openings) + 1), (step + 1) / (len(openings) + 1)):
-            best = best_of(best, partition(model.columns, noises, expected, model.overlap))
+            best = best_of(best, search(model.columns, noises, expected, model.overlap))
     assert best is not None
     while True:
         margin, columns = best.margin, [each.column for each in best.taking_part]
         noises = [each.best() for each in best.taking_part]
         with portion(0.9, 0.9):
-            best = best_of(best, partition(columns, noises, len(best.changes), best.overlap))
+            best = best_of(best, search(columns, noises, len(best.changes), best.overlap))
             if any(background.line for background, _ in noises):
                 best = best_of(best, most_probable(best))
         if best.margin <= margin + WORTHWHILE:
             return best
 
 
-def _openings(model: Model) -> Iterator[tuple[list[tuple[Background, float]], int]]:
+def _openings(model: Model) -> Iterator[tuple[Noises, int]]:
     """Guesses at each column's noise and at the number of changes, to start searches from."""
     rivals = model.rivals
     many = math.isqrt(len(model))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.lazy import cached_property
+from shiftpoint.core.jit import kernel
 from shiftpoint.offline.default.backgrounds import Background, Backgrounds
 from shiftpoint.offline.default.column import TINY, Column
 from shiftpoint.offline.default.sweep import BLOCK, Pieces, backward, blocks, forward
@@ -23,28 +23,20 @@ KINK = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """One column cut at `bounds`. `sums` are those of `Pieces`, over all the segments."""
+    """One column cut at `bounds`. `sums` are those of `Pieces`, over all the segments.
+
+    `scores`, with the priors, and the noise's `variances` are by background. `score` is that of
+    their mixture.
+    """
 
     column: Column
     rivals: Backgrounds
     bounds: Ints
     sums: Floats
     kinks: Floats
-
-    @cached_property
-    def scores(self) -> Floats:
-        """Under each background, with its prior."""
-        return self._scores(self.sums, self.kinks.sum(axis=0, dtype=np.float64))
-
-    @cached_property
-    def score(self) -> float:
-        """Under the mixture of all backgrounds."""
-        return float(mixture(self.scores))
-
-    @cached_property
-    def variances(self) -> Floats:
-        """The variance of the noise under each background."""
-        return _variances(self.column, self.sums)
+    scores: Floats
+    variances: Floats
+    score: float
 
     def best(self, among: slice = slice(None)) -> tuple[Background, float]:
         """The most probable background, and its noise variance."""
@@ -65,50 +57,47 @@ class Evidence:
             single = np.where(odd[:, None], other, one)
             paired = np.where(odd[:, None], one, other)[:, 1:]
             sums = self.sums[:, None] + paired - single[:, :-1] - single[:, 1:]
+            without = _judge(self.column, self.rivals, sums)[0]
             own = self.kinks[number * BLOCK : (number + 1) * BLOCK]
-            scores.append(mixture(self._scores(sums, kinks - own)))
+            without[:, self.rivals.levels :] += kinks - own
+            scores.append(mixture(without))
         return np.concatenate(scores)
-
-    def _scores(self, sums: Floats, kinks: Floats) -> Floats:
-        column, rivals = self.column, self.rivals
-        squares, log_det, log_tail, levels, slopes = sums
-        freedom, variances = _freedom(column, sums), _variances(column, sums)
-        normal = freedom * np.log(variances) + squares / variances
-        if len(rivals.heavy):
-            scale = np.log(column.tail_variances(rivals)) + rivals.tail_constant
-            normal = np.where(rivals.tails, (rivals.tails + 1) * log_tail + freedom * scale, normal)
-        prices = levels * column.level_price + slopes * column.slope_price
-        prices += (levels - 1) * rivals.doubt
-        scores: Floats = normal + log_det + prices + rivals.prior
-        scores[..., rivals.levels :] += kinks
-        return scores
 
 
 def weigh(column: Column, rivals: Backgrounds, bounds: Ints) -> Evidence:
     """Run every background over the segments between `bounds`."""
     lines = slice(rivals.levels, None)
-    sums = np.zeros((5, len(rivals)))
+    sums = np.zeros((5, 1, len(rivals)))
     seams: list[NDArray[Any]] = []  # in single precision, as there may be millions
     for part in blocks(bounds):
         left = forward(column, rivals, part)
-        sums += left.sums[:, int(part[0] > bounds[0]) :].sum(axis=1)
-        if len(part) > 2 and rivals.levels < len(rivals):
-            right = backward(column, rivals, part[1:])
+        sums += left.sums[:, int(part[0] > bounds[0]) :].sum(axis=1, keepdims=True)
+        if len(part) > 2 and rivals.lines:
+            right = backward(column, rivals.lines, part[1:])
             weights = column.weights[part[1:-1], None]
-            seams.append(seam(left, right, weights)[..., lines].astype(np.float32))
-    variances = _variances(column, sums)[lines]
-    kinks = [kink_score(column, each, variances).astype(np.float32) for each in seams]
-    none = np.zeros((len(bounds) - 2, len(variances)))
-    return Evidence(column, rivals, bounds, sums, np.concatenate(kinks) if kinks else none)
+            seams.append(seam(left, right, weights).astype(np.float32))
+    (scores,), (variances,) = _judge(column, rivals, sums)
+    if seams:
+        kinks = np.concatenate(
+            [kink_score(column, each, variances[lines]).astype(np.float32) for each in seams]
+        )
+        scores[lines] += kinks.sum(axis=0, dtype=np.float64)
+    else:
+        kinks = np.zeros((len(bounds) - 2, len(rivals) - rivals.levels))
+    score = float(mixture(scores))
+    return Evidence(column, rivals, bounds, sums[:, 0], kinks, scores, variances, score)
 
 
 def seam(left: Pieces, right: Pieces, weights: Floats) -> Floats:
-    """What joining each piece to its left one would add to the squares and log determinant."""
-    changes = len(right.level)
-    variance = np.maximum(left.level_variance[:changes] + right.level_variance, TINY)
-    return np.array(
-        [(right.level - left.level[:changes]) ** 2 / variance, np.log(variance / weights)]
-    )
+    """What joining each piece to its left one would add to the squares and log determinant.
+
+    `right` may hold only the last of the backgrounds.
+    """
+    changes, lines = right.level.shape
+    shared = np.s_[:changes, -lines:]
+    variance = np.maximum(left.level_variance[shared] + right.level_variance, TINY)
+    jump = right.level - left.level[shared]
+    return np.array([jump * jump / variance, np.log(variance / weights)])
 
 
 def kink_score(column: Column, seams: Floats, variance: Floats | float) -> Floats:
@@ -128,13 +117,44 @@ def mixture(scores: Floats) -> Floats:
     return total
 
 
-def _freedom(column: Column, sums: Floats) -> Floats:
-    freedom: Floats = np.maximum(len(column.observed) - column.spent - sums[3] - sums[4], 1.0)
-    return freedom
+def _judge(column: Column, rivals: Backgrounds, sums: Floats) -> Floats:
+    """The scores, if no lines meet, and the variances, by segmentation and background."""
+    judged = np.empty((2, *sums.shape[1:]))
+    _score(
+        np.ascontiguousarray(sums),
+        rivals.terms,
+        column.tail_variances(rivals),
+        len(column.observed) - column.spent,
+        column.variance or 0.0,
+        column.level_price,
+        column.slope_price,
+        judged,
+    )
+    return judged
 
 
-def _variances(column: Column, sums: Floats) -> Floats:
-    if column.variance is not None:
-        return np.full(sums[0].shape, column.variance)
-    variances: Floats = np.maximum(sums[0] / _freedom(column, sums), TINY)
-    return variances
+@kernel
+def _score(
+    sums: Floats,
+    terms: Floats,
+    tail_variances: Floats,
+    count: int,
+    known_variance: float,
+    level_price: float,
+    slope_price: float,
+    judged: Floats,
+) -> None:
+    for k in range(sums.shape[1]):
+        for j in range(sums.shape[2]):
+            squares, log_det, log_tail = sums[0, k, j], sums[1, k, j], sums[2, k, j]
+            levels, slopes = sums[3, k, j], sums[4, k, j]
+            prior, doubt, tail, tail_constant = terms[0, j], terms[1, j], terms[2, j], terms[3, j]
+            freedom = max(count - levels - slopes, 1.0)
+            variance = known_variance if known_variance else max(squares / freedom, TINY)
+            if tail:
+                fit = (tail + 1) * log_tail
+                fit += freedom * (math.log(tail_variances[j]) + tail_constant)
+            else:
+                fit = freedom * math.log(variance) + squares / variance
+            prices = levels * level_price + slopes * slope_price + (levels - 1) * doubt
+            judged[0, k, j], judged[1, k, j] = fit + log_det + prices + prior, variance

@@ -26,7 +26,7 @@ from shiftpoint.offline.default.kalman import (
     restart,
     settle,
 )
-from shiftpoint.offline.default.prior import MIN_SIZE, MIRRORED, count_score, length_scores
+from shiftpoint.offline.default.prior import MIN_SIZE, MIRRORED, count_score
 
 THIN_EVERY = 8
 """Rows between rounds of thinning."""
@@ -54,7 +54,7 @@ def partition(
     expected = min(expected, n // (2 * MIN_SIZE))
     crowded = n < MIN_SIZE * (expected + 2)
     penalty = 10.0 * n if crowded else count_score(n, expected + 1) - count_score(n, expected)
-    closing = overlap * (penalty + length_scores(np.arange(n + MIRRORED + 1)))
+    closing = overlap * (penalty + columns[0].length_scores)
     state = np.array([alone(background).lanes for background, _ in noises])
     prices = np.array(
         [

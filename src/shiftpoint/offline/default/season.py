@@ -77,19 +77,19 @@ def _best_period(
 ) -> tuple[int | None, float]:
     """The period whose phases gain most beyond their price, and the share that they explain."""
     best, chosen, explained = SURPRISE, None, 0.0
+    even = _is_even(positions)
     for period in sorted({*PERIODS, *implied}):
         cycles = CYCLES - (period in implied)
         if cycles * period > positions[-1] - positions[0] + 1:
             continue
-        phases = _phases(bounded, positions, period)
-        sizes = np.bincount(phases.of_rise, minlength=phases.number)
-        if phases.number < 2 or sizes.min() < cycles - 1:
+        count, _, rises, of_rise = _phases(bounded, positions, period, even=even)
+        if count < 2 or (sizes := np.bincount(of_rise, minlength=count)).min() < cycles - 1:
             continue
-        rises = phases.rises - phases.rises.mean()
-        between = float((np.bincount(phases.of_rise, rises) ** 2 / sizes).sum())
+        rises = rises - rises.sum() / len(rises)
+        between = float((np.bincount(of_rise, rises) ** 2 / sizes).sum())
         share = between / max(float((rises * rises).sum()), 1e-300)
         # A chi-square seldom exceeds three times its degrees of freedom.
-        surplus = _gain(len(rises), share) - 3 * (phases.number - 1)
+        surplus = _gain(len(rises), share) - 3 * (count - 1)
         if surplus > best:
             best, chosen, explained = surplus, period, share
     return chosen, explained
@@ -97,7 +97,9 @@ def _best_period(
 
 def fit_season(values: Floats, positions: Ints, period: int) -> Season:
     """The profile of a known period."""
-    count, of_row, rises, of_rise = _phases(np.diff(values), positions, period)
+    count, of_row, rises, of_rise = _phases(
+        np.diff(values), positions, period, even=_is_even(positions)
+    )
     if not len(rises):
         return Season(period, np.zeros(len(values)), 0)
     sizes = np.bincount(of_rise, minlength=count)
@@ -112,9 +114,14 @@ def fit_season(values: Floats, positions: Ints, period: int) -> Season:
     return Season(period, np.append(profile - profile.mean(), 0.0)[of_row], count - 1)
 
 
-def _phases(differences: Floats, positions: Ints, period: int) -> _Phases:
-    cycle, phase = np.divmod(positions, period)
-    if (np.diff(positions) == 1).all():
+def _is_even(positions: Ints) -> bool:
+    return bool((np.diff(positions) == 1).all())
+
+
+def _phases(differences: Floats, positions: Ints, period: int, *, even: bool) -> _Phases:
+    cycle = positions // period
+    phase = positions - cycle * period
+    if even:
         return _Phases(period, phase, differences, phase[1:])
     sizes = np.bincount(phase, minlength=period)
     usual = sizes > sizes.max() / 4

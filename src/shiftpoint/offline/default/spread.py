@@ -40,7 +40,7 @@ def decide_spread(
 
 
 def _inside(signal: Signal, start: int, stop: int) -> slice:
-    return slice(*np.searchsorted(signal.rows, [start, stop]))
+    return slice(int(signal.rows.searchsorted(start)), int(signal.rows.searchsorted(stop)))
 
 
 def _order_of_noise(values: Floats) -> int | None:

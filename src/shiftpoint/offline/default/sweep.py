@@ -37,6 +37,8 @@ SETTLE_EVERY = 4
 LARGE = 1e100
 """A product below this cannot overflow in `SETTLE_EVERY` more rows."""
 
+_ALL_FRESH = np.empty(0, dtype=bool)
+
 
 class Pieces(NamedTuple):
     """What the filters know at the end of each piece, as arrays of pieces by backgrounds.
@@ -91,16 +93,14 @@ def _sweep(
     ahead: bool,
 ) -> Pieces:
     state = rivals.lanes.copy()
-    if len(heavy := rivals.heavy):
-        state[TAIL + heavy] = 1 / (rivals.tails * tail_variances)[heavy]
-    cuts = np.array(cuts, dtype=np.int64)
-    fresh = np.ones(len(cuts) - 1, dtype=bool) if fresh is None else fresh
+    cuts = np.ascontiguousarray(cuts, dtype=np.int64)
+    fresh = _ALL_FRESH if fresh is None else fresh
     out = np.empty((9, len(cuts) - 1, len(rivals)))
-    data = column.values, column.weights, column.positions
+    data = column.values, column.weights, column.positions, tail_variances
     piece, first = 0, int(cuts[0])
     for start, stop in chunks(int(cuts[-1]) - first, max(len(rivals), 16)):
         piece = _filter(state, *data, cuts, fresh, ahead, piece, first + start, first + stop, out)
-    return Pieces(out[:5], *out[5:])
+    return Pieces(out[:5], out[5], out[6], out[7], out[8])
 
 
 @kernel
@@ -109,6 +109,7 @@ def _filter(
     values: Floats,
     weights: Floats,
     positions: Floats,
+    tail_variances: Floats,
     cuts: Ints,
     fresh: Bools,
     ahead: bool,
@@ -119,8 +120,12 @@ def _filter(
 ) -> int:
     """Read the rows from `start`, which lies in `piece`, and return the piece that `stop` is in."""
     lanes = out.shape[2]
+    if start == cuts[0]:
+        for j in range(lanes):
+            if state[TAIL + j]:
+                state[TAIL + j] = 1 / (state[TAIL + j] * tail_variances[j])
     for row in range(start, stop):
-        if row == cuts[piece] and fresh[piece]:
+        if row == cuts[piece] and (not len(fresh) or fresh[piece]):
             for j in range(lanes):
                 restart(state, j, weights[row])
         observe(state, lanes, values[row], weights[row], positions[row])
