@@ -44,6 +44,10 @@ class Analysis:
         return np.sort(np.concatenate([each.places.rows for each in (self.shifts, *self.spreads)]))
 
     @property
+    def period(self) -> float | None:
+        return next((signal.season.period for signal in self.signals if signal.season), None)
+
+    @property
     def pvalue(self) -> float:
         """That of the test for level and slope, unless a change of spread is surer."""
         return min(each.pvalue for each in (self.shifts, *self.spreads))

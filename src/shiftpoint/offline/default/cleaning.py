@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -10,10 +10,11 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.lazy import cached_property
-from shiftpoint.core.robust import median, noise_scale, resolution, running_median
+from shiftpoint.core.robust import deviation, median, noise_scale, resolution, running_median
 from shiftpoint.offline.default.column import Column
+from shiftpoint.offline.default.power import Power, find_power
 from shiftpoint.offline.default.prior import MIN_SIZE
-from shiftpoint.offline.default.season import Season, find_season, fit_season
+from shiftpoint.offline.default.season import Season, find_season, fit_season, following_level
 
 Period = int | Literal["auto"] | None
 
@@ -32,6 +33,10 @@ MEMORY = 3.5
 FINEST = 1e-7
 """Detail below this share of the range is taken for rounding error."""
 
+BLUR = 4.0
+"""A curve without noise gets some, so many times its second differences. Else the smallest change
+in how it bends would be beyond doubt."""
+
 QUIETEST = 1e-3
 """No stretch counts as quieter than this share of the loudest, so an idle one has a finite cost."""
 
@@ -44,7 +49,8 @@ class Signal:
     """The observed values of a column less their centre and season, and the rows that they are in.
 
     `grain` is the size of the rounding. Ties would look like zero variance, so a dither of that
-    size adds the rounding variance back without moving any mean.
+    size adds the rounding variance back without moving any mean. A signal with `plain` is on the
+    scale of a power.
     """
 
     rows: Ints
@@ -52,11 +58,19 @@ class Signal:
     centre: float
     grain: float
     season: Season | None
+    plain: "Plain | None" = None
 
     @cached_property
     def dither(self) -> Floats:
         turns = GOLDEN * self.rows
         return np.asarray(self.grain * (turns - np.floor(turns) - 0.5))
+
+
+class Plain(NamedTuple):
+    """A signal in the user's unit, and the power that steadies its noise."""
+
+    signal: Signal
+    power: Power
 
 
 class Cleaned(NamedTuple):
@@ -68,9 +82,20 @@ class Cleaned(NamedTuple):
 
 
 def extract(column: Floats, positions: Ints, period: Period, implied: Sequence[int]) -> Signal:
-    """Centre a column that is not constant, and take its season out."""
+    """Steady the noise of a column that is not constant, centre it, and take its season out."""
     rows = np.flatnonzero(~np.isnan(column))
     raw, positions = column[rows], positions[rows]
+    signal = _centred(rows, raw, positions, period, implied)
+    power = find_power(raw - signal.centre, signal.season.lag if signal.season else 1, signal.grain)
+    if power is None:
+        return signal
+    steadied = _centred(rows, power.steadied(raw - signal.centre), positions, period, implied)
+    return replace(steadied, plain=Plain(signal, power))
+
+
+def _centred(
+    rows: Ints, raw: Floats, positions: Ints, period: Period, implied: Sequence[int]
+) -> Signal:
     centre = median(raw)
     values = raw - centre
     grain = FINEST * float(np.ptp(running_median(values, MIN_SIZE - 1)))
@@ -78,12 +103,22 @@ def extract(column: Floats, positions: Ints, period: Period, implied: Sequence[i
         grain = max(grain, resolution(raw))
     # Nothing finer than the spacing of floats at this magnitude is data.
     grain = max(grain, float(np.spacing(abs(centre))))
+    grain = max(grain, BLUR * _curvature_without_noise(values))
     season = None
     if period == "auto":
         season = find_season(values, positions, implied)
     elif period is not None:
         season = fit_season(values, positions, period)
+    if season:
+        season = following_level(season, values)
     return Signal(rows, values - season.effects if season else values, centre, grain, season)
+
+
+def _curvature_without_noise(values: Floats) -> float:
+    """The size of the second differences if the third are smaller, which noise would forbid."""
+    second = np.diff(values, 2)
+    size = deviation(second)
+    return size if deviation(second[1:] - second[:-1]) < size else 0.0
 
 
 def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float = CLIP) -> Cleaned:

@@ -9,7 +9,7 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.calendar import calendar
 from shiftpoint.core.errors import InputError, check_count, check_probability
-from shiftpoint.core.progress import Progress, reporting
+from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.offline.default import screening
@@ -17,7 +17,7 @@ from shiftpoint.offline.default.analysis import Analysis, analyse
 from shiftpoint.offline.default.cleaning import Period, extract
 from shiftpoint.offline.default.model import NO_CHANGES
 from shiftpoint.offline.default.result import Detection
-from shiftpoint.offline.default.season import CYCLES
+from shiftpoint.offline.default.season import CYCLES, recurrence
 
 
 def detect(
@@ -73,6 +73,7 @@ def detect(
     screening.check_size(series)
     positions, implied = calendar(series.times, len(series))
     if differences:
+        _check_one_total(series)
         series = series.differenced()
     notes = list(series.notes)
     used, testable = screening.usable_columns(series, notes)
@@ -94,11 +95,22 @@ def detect(
     elif (steps := screening.exact_steps(columns)) is not None:
         return untested(indices=rows[steps], pvalue=0.0, background="no noise", notes=tuple(notes))
 
-    with reporting(progress):
+    # Rows that share a time follow each other by one step.
+    elapsed = np.cumsum(np.maximum(np.diff(positions, prepend=0), 1), dtype=np.float64)
+
+    def analysed(period: Period) -> Analysis:
         signals = [extract(column, positions, period, implied) for column in columns]
-        # Rows that share a time follow each other by one step.
-        elapsed = np.cumsum(np.maximum(np.diff(positions, prepend=0), 1), dtype=np.float64)
-        analysis = analyse(signals, elapsed, alpha, independent=independent, trend=trend)
+        return analyse(signals, elapsed, alpha, independent=independent, trend=trend)
+
+    with reporting(progress):
+        analysis = analysed(period)
+        places = positions[analysis.changes]
+        span = int(positions[-1] - positions[0]) + 1
+        if period == "auto" and (longer := recurrence(places, span, analysis.period, implied)):
+            with portion(1.0, 1.0):
+                cyclic = analysed(longer)
+            if 2 * len(cyclic.changes) <= len(places):
+                analysis = cyclic
     names = [series.names[column] for column in used]
     outliers = rows[np.unique(np.concatenate([each.outliers for each in analysis.cleaned]))]
     notes += [*screening.cautions(columns, names), *_outlier_notes(series, outliers)]
@@ -106,7 +118,7 @@ def detect(
         indices=rows[analysis.changes],
         pvalue=analysis.pvalue,
         background=_background(analysis, names),
-        period=next((signal.season.period for signal in signals if signal.season), None),
+        period=analysis.period,
         outliers=outliers,
         notes=tuple(notes),
         _work=analysis,
@@ -121,6 +133,19 @@ def _check_period(period: object) -> Period:
             raise InputError(f"period must be a number of steps, 'auto' or None; got {period!r}")
         return "auto"
     return check_count("period", period, least=2)
+
+
+def _check_one_total(series: Series) -> None:
+    """Differences between the totals of two regions on one day would be nonsense."""
+    if (times := series.times) is None:
+        return
+    repeated = np.flatnonzero(times.values[1:] == times.values[:-1]) + 1
+    if len(repeated) > screening.RARE * len(series):
+        raise InputError(
+            f"differences need one row for each time, but there are several "
+            f"{series.phrase(int(repeated[0]))}; add them up, or name the column that tells them "
+            "apart in --by (by= in detect_many)"
+        )
 
 
 def _check_cycles(period: int, positions: Ints) -> None:
@@ -139,7 +164,8 @@ def _background(analysis: Analysis, names: Sequence[str]) -> str:
         names, analysis.signals, analysis.shifts.fit.evidence, strict=True
     ):
         cycle = f", with a cycle of {signal.season.period:g} steps" if signal.season else ""
-        described.setdefault(f"{evidence.best()[0]}{cycle}", []).append(name)
+        scale = f", on {signal.plain.power}" if signal.plain else ""
+        described.setdefault(f"{evidence.best()[0]}{cycle}{scale}", []).append(name)
     if len(described) == 1:
         return next(iter(described))
     return "; ".join(f"{words} ({text.listing(them, most=3)})" for words, them in described.items())

@@ -81,7 +81,8 @@ def cautions(columns: Floats, names: Sequence[str]) -> Iterator[str]:
         if rises.min() >= 0 and np.count_nonzero(rises) >= FEWEST:
             yield (
                 f"{subject} never falls, so it looks cumulative; "
-                "differences=True (--differences) tests its increments"
+                "differences=True (--differences) tests its increments, "
+                "and waves with cumulative=True (--cumulative) finds its outbreaks"
             )
         negatives = int(np.count_nonzero(values < 0))
         if 0 < negatives <= RARE * len(values) and (values == np.rint(values)).all():

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.robust import deviation, median
+from shiftpoint.core.robust import deviation, median, running_median
+from shiftpoint.offline.default.prior import MIN_SIZE
 from shiftpoint.offline.default.wave import fit_wave
 
 PERIODS = (4, 7, 12, 24, 48, 52, 96, 168, 288, 365)
@@ -31,13 +32,26 @@ regular ones of the shortest length reach 0.4."""
 SURPRISE = 10.0
 """What a cycle has to gain beyond its price for chance to be ruled out, as a chi-square."""
 
+RECURRING, SLACK = 0.5, 2
+"""More than this share of the changes have to come again, within so many steps."""
+
+HEIGHT_ROUNDS = 3
+"""Of bounding the errors and fitting the height again, after which steps have no say in it."""
+
+HEIGHT_SURPRISE = 15.0
+"""The same chi-square for a height that follows the level. Differences overstate it by half."""
+
 
 class Season(NamedTuple):
-    """A period, its effect on each value, and the degrees of freedom that fitting it used."""
+    """A period, its effect on each value, and the degrees of freedom that fitting it used.
+
+    `lag` is the number of rows in a cycle.
+    """
 
     period: float
     effects: Floats
     spent: int
+    lag: int
 
 
 class _Phases(NamedTuple):
@@ -63,8 +77,26 @@ def find_season(values: Floats, positions: Ints, implied: Sequence[int]) -> Seas
     wave = fit_wave(bounded, positions, least_share=max(explained, WAVE_SHARE), least_cycles=CYCLES)
     # Its frequency is the best of about as many as there are differences.
     if wave and _gain(len(bounded), wave.share) > 2 * math.log(len(bounded)) + SURPRISE:
-        return Season(round(wave.period, 2), reach * wave.values, spent=3)
+        return Season(round(wave.period, 2), reach * wave.values, 3, round(wave.period))
     return None if period is None else fit_season(values, positions, period)
+
+
+def recurrence(places: Ints, span: int, known: float | None, implied: Sequence[int]) -> int | None:
+    """The calendar cycle, a multiple of any `known` one, at which most changes come again.
+
+    Weekends in hourly data are two differences in 168, which `find_season` overlooks.
+    """
+    if len(places) < CYCLES:
+        return None
+    best, chosen = RECURRING, None
+    for period in sorted({*implied, *(PERIODS if known else ())}):
+        fits = known is None or (period > known and not period % round(known))
+        if fits and (CYCLES - (period in implied)) * period <= span:
+            due = places[places + period < span] + period
+            again = places.searchsorted(due + SLACK, "right") > places.searchsorted(due - SLACK)
+            if len(due) > 1 and again.mean() > best:
+                best, chosen = again.mean(), period
+    return chosen
 
 
 def _gain(differences: int, share: float) -> float:
@@ -101,7 +133,7 @@ def fit_season(values: Floats, positions: Ints, period: int) -> Season:
         np.diff(values), positions, period, even=_is_even(positions)
     )
     if not len(rises):
-        return Season(period, np.zeros(len(values)), 0)
+        return Season(period, np.zeros(len(values)), 0, 1)
     sizes = np.bincount(of_rise, minlength=count)
     ordered = np.append(rises[np.lexsort((rises, of_rise))], 0.0)
     firsts = np.cumsum(sizes) - sizes
@@ -111,7 +143,41 @@ def fit_season(values: Floats, positions: Ints, period: int) -> Season:
     pulls = np.bincount(of_rise, np.clip(residuals, -reach, reach), count) / np.maximum(sizes, 1)
     typical = medians + pulls
     profile = np.cumsum(np.where(sizes > 0, typical - typical[sizes > 0].mean(), 0.0))
-    return Season(period, np.append(profile - profile.mean(), 0.0)[of_row], count - 1)
+    return Season(period, np.append(profile - profile.mean(), 0.0)[of_row], count - 1, count)
+
+
+def following_level(season: Season, values: Floats) -> Season:
+    """The season with a height that is a line in the level, if that clearly fits better."""
+    rest = values - season.effects
+    rises, steps = np.diff(values), np.diff(season.effects)
+    # The mean over a cycle holds none of a season that is still too high or too low.
+    level = _cycle_means(running_median(rest, MIN_SIZE - 1), season.lag)
+    if not (span := np.ptp(level)) or not (unit := np.abs(steps).max()):
+        return season
+    middle = median(level)
+    design = np.array([steps, np.diff(season.effects * ((level - middle) / span))]) / unit
+    errors = (rises - steps) / unit
+    slopes, errors = np.zeros(2), errors - median(errors)
+    for _ in range(HEIGHT_ROUNDS):
+        left = errors - slopes @ design
+        reach = PROFILE_CLIP * deviation(left)
+        slopes += np.linalg.lstsq(design.T, np.clip(left, -reach, reach))[0]
+    gain = slopes[1] ** 2 * (design[1] ** 2).sum()
+    if not gain > HEIGHT_SURPRISE * (reach / PROFILE_CLIP) ** 2:
+        return season
+
+    def effects(level: Floats) -> Floats:
+        return np.asarray(season.effects * (1 + slopes[0] + slopes[1] * ((level - middle) / span)))
+
+    # Unlike a mean, a median follows a step at once.
+    level = running_median(values - effects(level), MIN_SIZE - 1)
+    return season._replace(effects=effects(level), spent=season.spent + 1)
+
+
+def _cycle_means(values: Floats, lag: int) -> Floats:
+    lag = min(lag, len(values))
+    sums = np.concatenate(([0.0], np.cumsum(values / lag)))
+    return np.pad(sums[lag:] - sums[:-lag], (lag // 2, (lag - 1) // 2), "edge")
 
 
 def _is_even(positions: Ints) -> bool:

@@ -12,7 +12,7 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Kind
 from shiftpoint.offline.default.analysis import Analysis
 from shiftpoint.offline.default.backgrounds import Backgrounds, alone
-from shiftpoint.offline.default.cleaning import CLIP, clean
+from shiftpoint.offline.default.cleaning import CLIP, QUIETEST, Signal, clean
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.evidence import Evidence, weigh
 from shiftpoint.offline.default.places import LEVEL
@@ -45,6 +45,7 @@ class Measured:
     pace: float  # of the column's clock, per time step
     evidence: Evidence
     bounds: Ints
+    tested: "Measured | None" = None  # on another scale, where the kind of a change is clearer
 
     def shifts(self) -> Iterator[Size]:
         """Levels under the best background, with a margin that allows for the others."""
@@ -64,13 +65,17 @@ class Measured:
             jumped = np.nan_to_num(np.abs(jumps[:, best]) / margins)
             turned = np.nan_to_num(np.abs(right.slope - left.slope) / slope_margins)[:, best]
         line, rate = rivals.rows[best].line, self.unit * self.pace
+        trends = turned > np.minimum(jumped, 1.0)
+        if self.tested:
+            trends |= jumped < 1
+            trends &= [size.kind == "trend" for size in self.tested.shifts()]
         for k in range(len(jumps)):
             before, after = (
                 self.centre + self.unit * side.level.item(k, best) for side in (left, right)
             )
             slopes = rate * left.slope.item(k, best), rate * right.slope.item(k, best)
             yield Size(
-                "trend" if line and turned[k] > min(jumped[k], 1.0) else "level",
+                "trend" if line and trends[k] else "level",
                 before,
                 after,
                 self.unit * margins.item(k),
@@ -112,18 +117,39 @@ class Measured:
 
 
 def measure(analysis: Analysis, number: int) -> Measured:
+    """Prepare a signal for measuring, in the user's unit whatever the scale of the test."""
+    signal, evidence = analysis.signals[number], analysis.shifts.fit.evidence[number]
+    bounds = np.concatenate(([0], analysis.shifts.places.rows, [len(evidence.column)]))
+    measured = _measured(signal, evidence, analysis.positions, analysis.breaks, bounds)
+    if signal.plain is None:
+        return measured
+    plain, power = signal.plain
+    levels = np.nan_to_num(measured.fitted(), nan=signal.centre)
+    weights = evidence.column.weights * np.maximum(power.deviations(levels), QUIETEST) ** 2
+    breaks = np.union1d(analysis.breaks, bounds[1:-1])
+    column = replace(
+        clean(plain, analysis.positions, breaks).column,
+        weights=weights / weights.mean(),
+        positions=evidence.column.positions,
+    )
+    rivals = evidence.rivals.lines if evidence.best()[0].line else evidence.rivals
+    evidence = weigh(column, rivals, bounds)
+    return replace(_measured(plain, evidence, analysis.positions, breaks, bounds), tested=measured)
+
+
+def _measured(
+    signal: Signal, evidence: Evidence, positions: Floats, breaks: Ints, bounds: Ints
+) -> Measured:
     """Clean a signal again, this time so that the means of skewed data stay means.
 
     Only a value that alone would move its segment's mean by a standard error is pulled in.
     """
-    signal, evidence = analysis.signals[number], analysis.shifts.fit.evidence[number]
-    bounds = np.concatenate(([0], analysis.shifts.places.rows, [len(evidence.column)]))
     lengths = np.diff(bounds)
     clip = np.repeat(np.maximum(np.sqrt(lengths), CLIP), lengths)[signal.rows]
-    column, unit, _ = clean(signal, analysis.positions, analysis.breaks, clip)
+    column, unit, _ = clean(signal, positions, breaks, clip)
     column.values[signal.rows] -= signal.dither / unit
     column = replace(column, weights=evidence.column.weights, positions=evidence.column.positions)
-    pace = float(np.ptp(column.positions) / np.ptp(analysis.positions))
+    pace = float(np.ptp(column.positions) / np.ptp(positions))
     return Measured(column, signal.centre, unit, pace, evidence, bounds)
 
 
