@@ -208,3 +208,20 @@ def test_the_gate_on_autocorrelated_and_spiky_metrics():
     false, true = rates(np.random.default_rng(1), 5, metrics=200)
     assert false.max() <= 1 / 5
     assert true.min() >= 0.8
+
+
+@pytest.mark.parametrize("library", ["polars", "pandas"])
+def test_a_table_with_dates_and_commits_names_the_commits(library):
+    table = {
+        "date": np.tile(np.datetime64("2024-01-01") + np.arange(100), 2)[::-1].copy(),
+        "commit": (COMMITS * 2)[::-1],
+        "benchmark": ["slower"] * 100 + ["long ago"] * 100,
+        "ms": np.concatenate([SERIES["slower"][::-1], SERIES["long ago"][::-1]]),
+    }
+    panel = detect_many(__import__(library).DataFrame(table), by="benchmark")
+    for since in ("c080", "2024-03-21", "last:20"):
+        assert [each.suspects for each in gate(panel, "rise", since=since).regressions] == [
+            ("c090ffee",)
+        ]
+    with pytest.raises(InputError, match="--since"):
+        gate(panel, "rise", since="0badc0de")

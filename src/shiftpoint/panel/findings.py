@@ -12,6 +12,7 @@ from shiftpoint.core.calendar import calendar
 from shiftpoint.core.change import Change
 from shiftpoint.core.changes import Changes
 from shiftpoint.core.fdr import adjusted_pvalues
+from shiftpoint.core.series import Series
 from shiftpoint.panel.rules import Least
 from shiftpoint.panel.verdicts import alpha_of
 
@@ -33,6 +34,7 @@ class Finding:
     change: Change
     verdict: Verdict
     sentence: str
+    place: str
     suspects: tuple[str, ...]
     adjusted_pvalue: float | None = None
 
@@ -91,7 +93,10 @@ def _size(result: Changes, number: int) -> tuple[float, float]:
     return change.difference + excess * int(positions[last] - positions[change.index]), margin
 
 
-def finding(key: Hashable, name: str, result: Changes, change: Change, verdict: Verdict) -> Finding:
+def finding(
+    key: Hashable, name: str, result: Changes, labelled: Series, change: Change, verdict: Verdict
+) -> Finding:
+    """`labelled` is the result's series, with its commits as times if it has any."""
     first, last = change.index_interval or (change.index, change.index)
     return Finding(
         key=key,
@@ -99,7 +104,8 @@ def finding(key: Hashable, name: str, result: Changes, change: Change, verdict: 
         change=change,
         verdict=verdict,
         sentence=sentences.headline(change, result.series),
-        suspects=tuple(dict.fromkeys(map(result.series.label, range(first, last + 1)))),
+        place=result.series.phrase(change.index),
+        suspects=tuple(dict.fromkeys(map(labelled.label, range(first, last + 1)))),
     )
 
 

@@ -145,4 +145,5 @@ def analyse_parts(
         withheld=verdicts.withheld,
         notes=(str(roles), *notes) if roles else notes,
         settings=Settings(**columns, adjust=adjust),
+        _commits=parts.commits if isinstance(parts, Split) else None,
     )

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from shiftpoint.core import text
 from shiftpoint.core.changes import Changes
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result, Settings
+from shiftpoint.core.series import Series
 from shiftpoint.panel.findings import TOLD, Finding, chances, finding, upheld, verdict_on
 from shiftpoint.panel.result import Panel
 from shiftpoint.panel.rules import Least, by_series, parse_direction, parse_least, parse_since
@@ -88,7 +90,10 @@ class Gate(Result):
         return list(dict.fromkeys([*(each.key for each in self.told), *self.panel.ranked()]))
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        return self.panel.plot_some(ax, self.ranked(), next(self.summary()))
+        names = dict(self.panel.names)
+        for each in reversed(self.told):  # the gravest verdict of a series comes last, and stays
+            names[each.key] = f"{each.name} ({each.verdict} {each.place})"
+        return self.panel.plot_some(ax, self.ranked(), next(self.summary()), names)
 
     def _findings(self) -> Mapping[str, Any]:
         findings = [
@@ -137,16 +142,22 @@ def gate(
     watched = [key for key in panel if directions.get(panel.names[key], "none") != "none"]
     if not watched and not panel.errors:
         raise InputError("--fail-on leaves no series to watch; give rise, fall or any for one")
-    new = parse_since(since if alone else None, (each.series for each in alone.values()))
+
+    @cache
+    def by_commit(key: Hashable) -> Series:
+        series: Series = alone[key].series
+        return panel._commits.label(key, series) if panel._commits else series
+
+    words, firsts = _first_new_rows(since, alone, by_commit)
     adjust, findings, untested = bool(panel.settings.get("adjust", True)), [], []
     for key, result in alone.items():
-        name, first = panel.names[key], new.first_row(result.series)
+        name, first = panel.names[key], firsts[key]
         if directions.get(name, "none") != "none":
             _check_method(result, directions[name], needs_pvalues=adjust and len(watched) > 1)
             untested += [name] * (_is_too_short(result) or result.series.last_observed < first)
         rule = directions.get(name, "none"), leasts.get(name, Least(0.0, False)), first
         findings += [
-            finding(key, name, result, change, verdict_on(result, number, *rule))
+            finding(key, name, result, by_commit(key), change, verdict_on(result, number, *rule))
             for number, change in enumerate(result)
         ]
     if len(untested) == len(watched) and not panel.errors:
@@ -166,8 +177,26 @@ def gate(
         notes=panel.notes,
         settings=Settings(**{**panel.settings, **options}),
         _watched=len(watched),
-        _since=f" {new.words}".rstrip(),
+        _since=f" {words}".rstrip(),
     )
+
+
+def _first_new_rows(
+    since: object, results: Mapping[Hashable, Changes], by_commit: Callable[[Hashable], Series]
+) -> tuple[str, dict[Hashable, int]]:
+    """What is new, in words and as each series' first row. What is no time may be a commit."""
+
+    def first_rows(series: Mapping[Hashable, Series]) -> tuple[str, dict[Hashable, int]]:
+        new = parse_since(since if series else None, series.values())
+        return new.words, {key: new.first_row(each) for key, each in series.items()}
+
+    try:
+        return first_rows({key: result.series for key, result in results.items()})
+    except InputError as error:
+        try:
+            return first_rows({key: by_commit(key) for key in results})
+        except InputError:
+            raise error from None
 
 
 def _as_panel(results: object) -> Panel:

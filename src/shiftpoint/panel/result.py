@@ -15,6 +15,8 @@ from shiftpoint.core.result import Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from shiftpoint.panel.commits import Commits
+
 FORMAT_VERSION = 1
 """Of the JSON. It rises only when a field is removed or changes its meaning."""
 
@@ -50,6 +52,7 @@ class Panel(Result, Mapping[Hashable, Any]):
     names: Mapping[Hashable, str]
     adjusted: Mapping[Hashable, float] = field(default_factory=dict)
     withheld: Mapping[Hashable, Any] = field(default_factory=dict)
+    _commits: Commits | None = None
 
     def __getitem__(self, key: Hashable) -> Any:
         return self._results[key if key in self.names else self._keys.get(key, key)]
@@ -100,15 +103,21 @@ class Panel(Result, Mapping[Hashable, Any]):
         keys = self.ranked() if len(self) > MOST_PLOTTED else list(self)
         return self.plot_some(ax, keys, self._verdict() if len(self.names) > 1 else "")
 
-    def plot_some(self, ax: Axes | None, keys: Sequence[Hashable], title: str) -> Axes:
-        """The same for the first six of these keys, under a title."""
+    def plot_some(
+        self,
+        ax: Axes | None,
+        keys: Sequence[Hashable],
+        title: str,
+        names: Mapping[Hashable, str] | None = None,
+    ) -> Axes:
+        """The same for the first six of these keys, under a title, and perhaps other names."""
         from shiftpoint.draw.stack import draw_stack
 
         if not list(self._reportable()):
             raise InputError("there is nothing to plot, since every series failed")
         if len(keys) > MOST_PLOTTED:
             title += f"\nthe {MOST_PLOTTED} most notable are shown"
-        plots = [(self.names[key], self[key].plot) for key in keys[:MOST_PLOTTED]]
+        plots = [((names or self.names)[key], self[key].plot) for key in keys[:MOST_PLOTTED]]
         return draw_stack(ax, plots, title)
 
     @cached_property

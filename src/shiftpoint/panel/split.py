@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from shiftpoint.core import text
+from shiftpoint.core.arrays import Ints
 from shiftpoint.core.calendar import calendar
 from shiftpoint.core.columns import (
     Names,
@@ -19,11 +20,13 @@ from shiftpoint.core.columns import (
     find_roles,
     named,
     overlooked_group,
+    time_word,
 )
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import as_cells, as_frame, codes, indexed_frame, is_missing
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.core.times import Times
+from shiftpoint.panel.commits import Commits
 
 if TYPE_CHECKING:
     from shiftpoint.core.columns import Frame
@@ -68,6 +71,7 @@ class Split:
     tasks: list[Task]
     roles: Roles | None = None
     notes: tuple[str, ...] = ()
+    commits: Commits | None = None
 
 
 def split(
@@ -115,7 +119,8 @@ def split_events(data: Any, time: Names, by: Names) -> Split:
             f"the times are evenly spaced, so this is a series of {text.listing(measured)} and no "
             "list of events; give --above for its high values, or use detect or waves"
         )
-    return Split(list(_tasks(frame, roles, joint=False, beside=[])), replace(roles, values=[]))
+    tasks = [task for task, _ in _tasks(frame, roles, joint=False, beside=[])]
+    return Split(tasks, replace(roles, values=[]))
 
 
 def _is_even(times: Times | None) -> bool:
@@ -145,7 +150,13 @@ def _split_table(
             f"times repeat, once for each {text.printable(column)}; "
             "to analyse those apart, add it to --by (by= in Python)"
         )
-    return Split(list(_tasks(frame, roles, joint, beside)), roles, tuple(notes))
+    tasks, rows = zip(*_tasks(frame, roles, joint, beside), strict=True)
+    ids = [name for name in roles.unused if time_word(name) == "id"]
+    commits = None
+    if ids and roles.times and not roles.times.are_labels:
+        by_key = {task.key: own for task, own in zip(tasks, rows, strict=True)}
+        commits = Commits(frame[ids[0]].to_native(), by_key)
+    return Split(list(tasks), roles, tuple(notes), commits)
 
 
 def _lengthened(frame: Frame, by: Names, notes: list[str]) -> Frame | None:
@@ -165,7 +176,10 @@ def _lengthened(frame: Frame, by: Names, notes: list[str]) -> Frame | None:
     return as_frame(lengthen(wide, across, named(frame.columns, by), notes))
 
 
-def _tasks(frame: Frame, roles: Roles, joint: bool, beside: list[str]) -> Iterator[Task]:
+def _tasks(
+    frame: Frame, roles: Roles, joint: bool, beside: list[str]
+) -> Iterator[tuple[Task, Ints]]:
+    """Each series, and its rows in the frame."""
     groups = codes(frame, roles.by)
     order = np.argsort(groups, kind="stable")
     bounds = np.concatenate(([0], np.cumsum(np.bincount(groups))))
@@ -185,4 +199,5 @@ def _tasks(frame: Frame, roles: Roles, joint: bool, beside: list[str]) -> Iterat
             stamps = own
         for names, cells in together.items():
             key = label if label and len(together) == 1 else (*label, ", ".join(names))
-            yield Task(key[0] if len(key) == 1 else key, cells[rows], stamps, (*names, *beside))
+            task = Task(key[0] if len(key) == 1 else key, cells[rows], stamps, (*names, *beside))
+            yield task, order[rows]
