@@ -2,7 +2,7 @@ PYTHON ?= python3
 SUITE ?= speed
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: .venv/.installed
 	mkdir -p demo
@@ -17,6 +17,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.installed-dev
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . build/site
 
 # The peers get an environment of their own. Choose with SUITE=bayes_speed or CASES="mean rbf".
 bench: .venv-peers/.installed
