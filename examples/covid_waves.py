@@ -3,10 +3,9 @@
     python examples/covid_waves.py time_series_covid19_confirmed_global.csv [FOLDER]
 
 The figures in the manual are for the table as it stood on 30 May 2021. Pictures go to FOLDER.
-Data: JHU CSSE COVID-19 Data, https://github.com/CSSEGISandData/COVID-19 (CC BY 4.0).
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +16,10 @@ import shiftpoint
 from shiftpoint import events
 from shiftpoint.metrics import hausdorff
 
+SOURCE = (
+    "Get time_series_covid19_confirmed_global.csv from the JHU CSSE COVID-19 Data (CC BY 4.0), "
+    "https://github.com/CSSEGISandData/COVID-19, in csse_covid_19_data/csse_covid_19_time_series."
+)
 ARTICLE_DAYS = 487
 PRINTED_CHANGES = {
     "India": [165, 168, 215, 416, 436, 447],
@@ -24,9 +27,17 @@ PRINTED_CHANGES = {
     "South Africa": [147, 196, 323, 358, 486],
 }
 
-table = shiftpoint.read(sys.argv[1])
-folder = Path(sys.argv[2] if len(sys.argv) > 2 else ".")
-folder.mkdir(exist_ok=True)
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+parser.add_argument("cases", nargs="?", help=SOURCE)
+parser.add_argument("folder", nargs="?", default=".", type=Path)
+options = parser.parse_args()
+if options.cases is None:
+    parser.error(f"this example needs outside data. {SOURCE}")
+try:
+    table = shiftpoint.read(options.cases)
+except shiftpoint.InputError as error:
+    parser.error(f"{error}. {SOURCE}")
+options.folder.mkdir(parents=True, exist_ok=True)
 
 
 def daily(country):
@@ -37,7 +48,7 @@ def daily(country):
 
 def save(result, name):
     figure = result.plot().figure
-    figure.savefig(folder / f"{name}.png", dpi=150)
+    figure.savefig(options.folder / f"{name}.png", dpi=150)
     pyplot.close(figure)
 
 

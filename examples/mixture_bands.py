@@ -6,7 +6,7 @@ The picture goes to FOLDER. Its first three columns follow the article, "Underst
 Bands and Impact of Quantile/Ordering Functions", and the last is the calibrated default.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +26,11 @@ def mixture(n, seed):
     return bands.as_ensemble(curves, names=["S", "I", "R"], groups=np.where(fast, "fast", "slow"))
 
 
-folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
-folder.mkdir(exist_ok=True)
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+parser.add_argument("folder", nargs="?", default=".", type=Path)
+folder = parser.parse_args().folder
+folder.mkdir(parents=True, exist_ok=True)
+
 curves, fresh = mixture(100, seed=1), mixture(2000, seed=2)
 is_fast, fresh_is_fast = (np.array(each.groups) == "fast" for each in (curves, fresh))
 figure, grid = pyplot.subplots(

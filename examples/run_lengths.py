@@ -2,8 +2,7 @@
 
     python examples/run_lengths.py [CPIAUCSL.csv] [--plot run-lengths.png]
 
-The first two series are simulated. For the third, download the consumer price index CPIAUCSL from
-FRED, https://fred.stlouisfed.org/series/CPIAUCSL. Its source is the US Bureau of Labor Statistics.
+The first two series are simulated, and the third needs outside data.
 """
 
 import argparse
@@ -16,6 +15,10 @@ import shiftpoint
 from shiftpoint.bayes import posterior
 from shiftpoint.models import AutoregressiveGP, NormalGamma
 
+SOURCE = (
+    "For the third series, get the US Bureau of Labor Statistics' consumer price index from FRED, "
+    "https://fred.stlouisfed.org/series/CPIAUCSL."
+)
 SIMULATED = Path(__file__).parents[1] / "tests/reference/bayesian/published_examples.json"
 
 
@@ -32,11 +35,16 @@ def examples(prices):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("prices", nargs="?")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("prices", nargs="?", help=SOURCE)
     parser.add_argument("--plot", default="run-lengths.png")
     options = parser.parse_args()
-    cases = list(examples(options.prices))
+    try:
+        cases = list(examples(options.prices))
+    except shiftpoint.InputError as error:
+        parser.error(f"{error}. {SOURCE}")
     figure = Figure(figsize=(15, 6 * len(cases)), layout="constrained")
     for row, (name, values, times, length, process) in zip(
         figure.subfigures(len(cases), 2, squeeze=False), cases, strict=True
@@ -54,6 +62,8 @@ def main():
             part.suptitle(f"{name}, {method}", fontweight="bold")
             result.plot(part.add_subplot())
     figure.savefig(options.plot, dpi=80)
+    if not options.prices:
+        print(SOURCE)
 
 
 if __name__ == "__main__":

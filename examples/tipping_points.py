@@ -3,10 +3,10 @@
     python examples/tipping_points.py [FOLDER] [RUNS]
 
 200 runs of 50 oscillators give 195,000 labelled windows. It takes over a minute, most of
-them to fit the classifiers of the validation. Pictures go to FOLDER.
+it to fit the classifiers of the validation. Pictures go to FOLDER.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -14,15 +14,19 @@ from matplotlib import pyplot
 
 from shiftpoint import simulate, topology
 
-folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
-folder.mkdir(exist_ok=True)
-data = simulate.kuramoto_runs("article", runs=int(sys.argv[2]) if len(sys.argv) > 2 else 200)
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+parser.add_argument("folder", nargs="?", default=".", type=Path)
+parser.add_argument("runs", nargs="?", default=200, type=int)
+options = parser.parse_args()
+options.folder.mkdir(parents=True, exist_ok=True)
+
+data = simulate.kuramoto_runs("article", runs=options.runs)
 fresh = simulate.kuramoto(coupling=1.1, rng=1)
 
 
 def save(plot, name):
     figure = plot().figure
-    figure.savefig(folder / f"{name}.png", dpi=150)
+    figure.savefig(options.folder / f"{name}.png", dpi=150)
     pyplot.close(figure)
 
 
