@@ -106,9 +106,19 @@ def content(column: nw.Series[Any]) -> Content:
     return "numbers" if dtype in (nw.Object, nw.Unknown) and 2 * numbers >= len(cells) else "text"
 
 
+def _contents(frame: Frame, taken: Iterable[str]) -> dict[str, Content]:
+    """The `content` of the columns not taken. To fetch each of many would take the most time."""
+    left_out = set(taken)
+    return {
+        name: "numbers" if dtype.is_numeric() and not is_id_name(name) else content(frame[name])
+        for name, dtype in frame.schema.items()
+        if name not in left_out
+    }
+
+
 def time_columns(frame: Frame, taken: Iterable[str] = (), *, has_value: bool = False) -> list[str]:
     """The first column of dates; else the parts of a date; else the first named like a time."""
-    contents = {name: content(frame[name]) for name in frame.columns if name not in taken}
+    contents = _contents(frame, taken)
     dates = [name for name in contents if contents[name] == "dates"]
     for name in dates:
         if frame[name].n_unique() > 1:  # the day of the export orders nothing
@@ -132,8 +142,7 @@ def time_columns(frame: Frame, taken: Iterable[str] = (), *, has_value: bool = F
 
 def event_columns(frame: Frame, taken: Sequence[str]) -> list[str]:
     """The time columns of a list of events, where a lone column of numbers can be nothing else."""
-    numbers = [name for name in frame.columns if content(frame[name]) == "numbers"]
-    numbers = [name for name in numbers if name not in taken]
+    numbers = [name for name, kind in _contents(frame, taken).items() if kind == "numbers"]
     return time_columns(frame, taken, has_value=True) or numbers * (len(numbers) == 1)
 
 
@@ -146,10 +155,10 @@ def find_roles(frame: Frame, *, time: Names = None, by: Names = None, value: Nam
         clock = time_columns(frame, groups + values, has_value=bool(values))
     times = column_times(frame, clock)
     taken = {*clock, *groups, *values}
-    free = {name: content(frame[name]) for name in frame.columns if name not in taken}
+    free = _contents(frame, taken)
     if value is None:
         numbers = [name for name in free if free[name] == "numbers"]
-        values = [name for name in numbers if not _is_clock(frame[name])] or numbers
+        values = [name for name in numbers if not _is_clock(frame, name)] or numbers
     if not values:
         raise InputError(
             f"no column of numbers is left to analyse among {listing(frame.columns)}"
@@ -224,11 +233,11 @@ def _runs_one_way(column: nw.Series[Any]) -> bool:
     return max(rises, falls) > ONE_WAY_SHARE * (rises + falls)
 
 
-def _is_clock(column: nw.Series[Any]) -> bool:
+def _is_clock(frame: Frame, name: str) -> bool:
     """Whether numbers beside the time column only count time once more."""
-    word = time_word(column.name)
+    word = time_word(name)
     return word in ("year", "quarter", "month", "week", "day") or (
-        word is not None and _runs_one_way(column)
+        word is not None and _runs_one_way(frame[name])
     )
 
 

@@ -58,6 +58,14 @@ def as_cells(column: nw.Series[Any]) -> NDArray[Any]:
     return np.asarray(column.to_numpy())
 
 
+def cells_by_name(frame: nw.DataFrame[Any], names: list[str]) -> dict[str, NDArray[Any]]:
+    """`as_cells` of each column. Floats alone are fetched at once, which is far quicker."""
+    schema = frame.schema
+    if len(names) > 2 and all(schema[name].is_float() for name in names):
+        return dict(zip(names, frame[:, names].to_numpy().T, strict=True))
+    return {name: as_cells(frame[name]) for name in names}
+
+
 def codes(frame: nw.DataFrame[Any], names: list[str]) -> Ints:
     """For each row, the number of its combination of cells, in order of first appearance."""
     import narwhals as nw
@@ -65,15 +73,29 @@ def codes(frame: nw.DataFrame[Any], names: list[str]) -> Ints:
     combined = np.zeros(len(frame), dtype=np.int64)
     for name in names:
         column = frame[name]
-        if len(names) == 1 and (distinct := distinct_texts(column)):
-            return distinct[1].astype(np.int64)
-        if not (column.dtype.is_numeric() or column.dtype.is_temporal()):
-            column = column.cast(nw.String)
-        ranks = column.rank("dense").fill_null(0).to_numpy().astype(np.int64)
-        pairs = combined * (len(frame) + 1) + ranks
-        _, firsts, inverse = np.unique(pairs, return_index=True, return_inverse=True)
-        combined = firsts.argsort().argsort()[inverse]
+        if distinct := distinct_texts(column):
+            numbers = distinct[1]
+        elif column.dtype == nw.Date and not column.null_count():
+            numbers = column.to_numpy().astype("datetime64[D]").view(np.int64)
+            numbers = numbers - numbers.min(initial=0)
+        else:
+            if not (column.dtype.is_numeric() or column.dtype.is_temporal()):
+                column = column.cast(nw.String)
+            numbers = column.rank("dense").fill_null(0).to_numpy().astype(np.int64)
+        combined = _by_appearance(combined * (int(numbers.max(initial=0)) + 1) + numbers)
     return combined
+
+
+def _by_appearance(numbers: Ints) -> Ints:
+    """Whole numbers from 0 up, numbered anew in order of first appearance."""
+    if (span := int(numbers.max(initial=0)) + 1) > 2 * len(numbers):
+        _, firsts, inverse = np.unique(numbers, return_index=True, return_inverse=True)
+        return np.asarray(firsts.argsort().argsort()[inverse])
+    firsts = np.full(span, len(numbers))  # a table in place of a sort
+    np.minimum.at(firsts, numbers, np.arange(len(numbers)))
+    is_first = np.zeros(len(numbers) + 1, dtype=bool)
+    is_first[firsts] = True
+    return (np.cumsum(is_first) - 1)[firsts[numbers]]
 
 
 def distinct_texts(column: nw.Series[Any]) -> tuple[NDArray[Any], NDArray[Any]] | None:
