@@ -58,10 +58,12 @@ class Changes(Result):
 
     @cached_property
     def changes(self) -> tuple[Change, ...]:
+        """Each change, with its place and size."""
         return tuple(self._describe()) if len(self) else ()
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
+        """The stretches between the changes, each with its mean and deviation."""
         means, deviations = self._moments
         columns = slice(None) if len(self.series.names) > 1 else 0
         means, deviations = (means + self.series.origin)[:, columns], deviations[:, columns]

@@ -2,8 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from decimal import Decimal
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -14,14 +12,8 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.calendar import calendar
 from shiftpoint.core.columns import series_columns, time_word
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.native import (
-    EXACT_INTEGERS,
-    as_cells,
-    as_column,
-    as_frame,
-    is_missing,
-    time_index,
-)
+from shiftpoint.core.floats import as_floats, from_origin, refuse_infinite
+from shiftpoint.core.native import as_cells, as_column, as_frame, cells_by_name, time_index
 from shiftpoint.core.times import Time, Times, as_times
 
 
@@ -111,7 +103,7 @@ def as_series(data: object, times: object = None) -> Series:
         # One copy of the whole is several times quicker than one for each strided column.
         values, origin = np.array(data, dtype=np.float64, order="C"), (0.0,) * len(columns)
     else:
-        floats, origin = zip(*(_as_floats(*column) for column in columns.items()), strict=True)
+        floats, origin = zip(*(from_origin(*column) for column in columns.items()), strict=True)
         values = floats[0].reshape(-1, 1) if len(floats) == 1 else np.stack(floats, axis=1)
     missing = _count_missing(values, list(columns))
     if missing:
@@ -130,9 +122,8 @@ def as_values(data: object) -> Floats:
         raise InputError(f"a monitor takes one value at a time; got rows of {cells.shape[1]}")
     values = cells.ravel()
     if values.dtype != np.float64 or not values.flags.writeable:
-        values, origin = _as_floats("", values) if len(values) else (np.empty(0), 0.0)
-        values += origin
-    _refuse_infinite(values[:, None], [""])
+        values = as_floats("", values)
+    refuse_infinite(values[:, None], [""])
     return values
 
 
@@ -152,8 +143,8 @@ def as_rows(data: object, width: int) -> Floats:
         raise InputError(f"this monitor takes rows of {width} values; got {len(columns)}")
     if not len(next(iter(columns.values()))):
         return np.empty((0, width))
-    rows = np.stack([np.add(*_as_floats(*column)) for column in columns.items()], axis=1)
-    _refuse_infinite(rows, list(columns))
+    rows = np.stack([as_floats(*column) for column in columns.items()], axis=1)
+    refuse_infinite(rows, list(columns))
     return rows
 
 
@@ -161,7 +152,7 @@ def _split(data: Any, times: object) -> tuple[dict[str, NDArray[Any]], Times | N
     """The raw columns by name, the times, and notes on what was chosen."""
     if (frame := as_frame(data)) is not None:
         names, stamps, notes = series_columns(frame, times)
-        return {name: as_cells(frame[name]) for name in names}, stamps, notes
+        return cells_by_name(frame, names), stamps, notes
     stamps = None if times is None else as_times(times)
     if (column := as_column(data)) is not None:
         return {"" if column.name is None else str(column.name): as_cells(column)}, stamps, []
@@ -191,60 +182,20 @@ def _as_array(data: Any) -> NDArray[Any]:
     return np.array(cells, dtype=object) if array.dtype.kind in "US" else array
 
 
-def _as_floats(name: str, cells: NDArray[Any]) -> tuple[Floats, float]:
-    """A fresh float64 copy of a column, and the origin that was subtracted from it."""
-    kind = cells.dtype.kind
-    if kind in "iu" and max(int(cells.max()), -int(cells.min())) > EXACT_INTEGERS:
-        least = cells.min()
-        return (cells - least).astype(np.uint64).astype(np.float64), float(least)
-    if kind in "biuf":
-        return np.array(cells, dtype=np.float64), 0.0
-    if kind == "m":
-        return cells / np.timedelta64(1, "s"), 0.0
-    numbers = [_as_number(name, row, cell) for row, cell in enumerate(cells)]
-    whole = [number for number in numbers if isinstance(number, int)]
-    origin = min(whole) if whole and max(map(abs, whole)) > EXACT_INTEGERS else 0
-    try:
-        return np.array([number - origin for number in numbers], dtype=np.float64), float(origin)
-    except OverflowError:
-        raise InputError(f"a value{_within(name)} is beyond 1e308; use a larger unit") from None
-
-
-def _as_number(name: str, row: int, cell: object) -> int | float:
-    if isinstance(cell, float):
-        return cell
-    if isinstance(cell, Integral | np.bool_):
-        return int(cell)
-    if is_missing(cell):
-        return math.nan
-    if isinstance(cell, Real | Decimal):
-        return float(cell)
-    raise InputError(
-        f"the value at position {row}{_within(name)}, {cell!r:.60}, is not a number; "
-        "convert it, or put None if it is missing"
-    )
-
-
-def _refuse_infinite(values: Floats, names: list[str]) -> None:
-    if (infinite := np.isinf(values)).any():
-        row, column = divmod(int(infinite.argmax()), len(names))
-        raise InputError(
-            f"the value at position {row}{_within(names[column])} is infinite; "
-            "correct it, or mark it as missing"
-        )
-
-
 def _count_missing(values: Floats, names: list[str]) -> int:
-    missing = values.size - int(np.count_nonzero(np.isfinite(values)))
-    if missing:
-        _refuse_infinite(values, names)
+    if math.isfinite(float(values.max()) - float(values.min())):
+        return 0
+    refuse_infinite(values, names)
+    missing = int(np.count_nonzero(np.isnan(values)))
     if missing == values.size:
         raise InputError(f"all {missing:,} values are missing; check where the data came from")
+    low, high = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
+    if math.isinf(high - low):
+        raise InputError(
+            f"the values run from {low:.3g} to {high:.3g}, further than a float reaches; "
+            "mark such values as missing, or use a larger unit"
+        )
     return missing
-
-
-def _within(name: str) -> str:
-    return f" of {name!r}" if name else ""
 
 
 def _in_time_order(

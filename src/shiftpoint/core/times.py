@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shiftpoint.core.arrays import Bools, Ints
-from shiftpoint.core.errors import InputError
+from shiftpoint.core.errors import MOST_COUNT, InputError
 from shiftpoint.core.native import as_column, distinct_texts, is_missing
 from shiftpoint.core.text import printable
 
@@ -206,11 +206,13 @@ def _from_array(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.timedelta
         return _from_array(array / np.timedelta64(1, "s"))
     if kind == "M":
         _refuse_missing(_missing(array))
+        _refuse_beyond_calendar(array)
         whole_days = np.datetime_data(array.dtype)[0] in "YMWD"
         return array.astype("datetime64[D]" if whole_days else _INSTANT), None
     if kind in "iuf":
         _refuse_missing(_missing(array))
-        return array.astype(np.float64 if kind == "f" else np.int64), None
+        is_whole = kind == "i" or (kind == "u" and array.max(initial=0) <= MOST_COUNT)
+        return array.astype(np.int64 if is_whole else np.float64), None
     return _from_objects(array.tolist())
 
 
@@ -285,6 +287,15 @@ def _missing(array: NDArray[Any]) -> Bools:
             f"the time at position {infinite.argmax()} is infinite; correct it or remove the row"
         )
     return np.fromiter(map(is_missing, array), bool) if objects else np.asarray(array != array)
+
+
+def _refuse_beyond_calendar(dates: NDArray[Any]) -> None:
+    for row in (dates.argmin(), dates.argmax()) if len(dates) else ():
+        if not isinstance(dates[row].astype("datetime64[D]").item(), date):
+            raise InputError(
+                f"the time at position {row}, {dates[row]}, is not in the years 1 to 9999; "
+                "check its unit, or give the times as numbers"
+            )
 
 
 def _refuse_missing(missing: Bools) -> None:
