@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.changes import Changes
-from shiftpoint.core.errors import InputError, check_count, check_number
+from shiftpoint.core.errors import InputError, check_count, check_list, check_number
 from shiftpoint.core.sets import reach
+
+__all__ = ["covering", "f1", "hausdorff"]
 
 Positions = Changes | Iterable[float]
 Truth = Positions | Iterable[Positions] | Mapping[Any, Positions]
@@ -102,7 +104,14 @@ def hausdorff(predicted: Positions, true: Truth) -> float:
 
 def _positions(name: str, changes: Any) -> Ints:
     """Sorted, distinct indices."""
-    return _distinct(name, changes, check_count).astype(np.int64)
+    return _distinct(name, changes, _check_index).astype(np.int64)
+
+
+def _check_index(name: str, index: object) -> int:
+    """A column of indices that once held a missing value is of floats."""
+    if isinstance(index, float | np.floating) and check_number(name, index).is_integer():
+        index = int(index)
+    return check_count(name, index)
 
 
 def _times(name: str, changes: Any) -> Floats:
@@ -112,9 +121,8 @@ def _times(name: str, changes: Any) -> Floats:
 def _distinct(name: str, changes: Any, check: Callable[[str, object], float]) -> NDArray[Any]:
     if isinstance(changes, Changes):
         return np.unique(changes.indices)
-    if isinstance(changes, str | Mapping) or not np.iterable(changes):
-        raise InputError(f"{name} must be a list of indices; got {changes!r:.60}")
-    return np.unique([check(f"each {name} change", change) for change in changes])
+    items, each = check_list(name, changes, of="a list of indices"), f"each {name} change"
+    return np.unique([check(each, item) for item in items])
 
 
 def _annotations(

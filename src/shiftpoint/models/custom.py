@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any, ClassVar
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.errors import InputError, check_count
+from shiftpoint.core.errors import InputError, check_count, check_flags
 from shiftpoint.core.jit import op as op
 from shiftpoint.models.cost import Cost, DirectCost
 from shiftpoint.models.fits import Fit, mean_fit
@@ -56,6 +56,7 @@ class Custom:
 
     def __post_init__(self) -> None:
         check_count("min_size", self.min_size, least=1)
+        check_flags(prune=self.prune)
         if not callable(self.cost):
             raise InputError(f"cost must be a function; got {self.cost!r:.60}")
         if self.prepare is not None and not callable(self.prepare):

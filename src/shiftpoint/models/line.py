@@ -64,7 +64,8 @@ class Line:
     def fit(self, values: Floats, positions: Ints) -> Fit:
         flat, observed = mean_fit(values), ~np.isnan(values)
         deviations = np.where(observed, values - flat.level, 0.0)
-        level, slope = _least_squares(deviations, positions[:, None], observed)
+        scaled, exponent = centred(deviations, shift=False)
+        level, slope = np.ldexp(_least_squares(scaled, positions[:, None], observed), exponent)
         noise = mean_fit(values - slope * positions[:, None]).deviation
         return Fit(level=flat.level + level, deviation=noise, slope=slope)
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.errors import InputError, check_number
+from shiftpoint.core.errors import check_flags, check_positive
 from shiftpoint.core.fastmath import decay
 from shiftpoint.core.jit import op
 from shiftpoint.models.cost import Cost, SweptCost
@@ -54,8 +54,9 @@ class Rbf:
     whole_rows: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        if self.gamma is not None and check_number("gamma", self.gamma) <= 0:
-            raise InputError(f"gamma must be above 0, or None for the default; got {self.gamma!r}")
+        check_flags(clip=self.clip)
+        if self.gamma is not None:
+            check_positive("gamma", self.gamma)
 
     def segment_cost(self, values: Floats, positions: Ints) -> Cost:
         n, width = values.shape

@@ -10,11 +10,20 @@ from shiftpoint.core.errors import InputError, check_count
 from shiftpoint.core.jit import op
 from shiftpoint.models.cost import Cost, DirectCost
 from shiftpoint.models.fits import Fit, mean_fit
-from shiftpoint.models.scatter import Scatter, regress_in_turn, scatter_tables, scatter_work
+from shiftpoint.models.scatter import (
+    Scatter,
+    check_scatter,
+    regress_in_turn,
+    scatter_tables,
+    scatter_work,
+)
 from shiftpoint.models.sums import ROUNDING, centred_apart, column_squares, is_strained
 
 SPARE_ROWS = 3
 """By default a segment has this many more rows than coefficients, so that it cannot fit noise."""
+
+MOST_LAGS = 1000
+"""The cost of one segment takes the cube of this in steps: about a second."""
 
 
 @dataclass(frozen=True)
@@ -70,13 +79,14 @@ class Autoregression:
     whole_rows: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        check_count("order", self.order, least=1)
+        check_count("order", self.order, least=1, most=MOST_LAGS)
 
     def segment_cost(self, values: Floats, positions: Ints) -> Cost:
         if values.shape[1] > 1:
             raise InputError(
                 f"the model 'ar' takes one column; got {values.shape[1]}. Pass them one at a time"
             )
+        check_scatter(len(values), self.order + 2)
         rows = self._lagged(values)
         return _regression_cost(np.pad(rows, ((len(values) - len(rows), 0), (0, 0)), mode="edge"))
 

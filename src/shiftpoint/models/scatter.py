@@ -14,14 +14,18 @@ COLLINEAR = 1e-13
 """A column with a smaller share of its squares unexplained is, up to rounding, a repeat."""
 
 
-def scatter_tables(columns: Floats) -> Scatter:
-    n, width = columns.shape
-    left, right = np.tril_indices(width)
+def check_scatter(n: int, width: int) -> None:
     check_memory(
         f"multiplying {width} columns of {n:,} rows in pairs",
-        3 * 8 * n * len(left),
+        3 * 8 * n * width * (width + 1) // 2,
         "use fewer columns or rows, or the model 'mean'",
     )
+
+
+def scatter_tables(columns: Floats) -> Scatter:
+    n, width = columns.shape
+    check_scatter(n, width)
+    left, right = np.tril_indices(width)
     products = np.take(columns, left, axis=1)
     products *= np.take(columns, right, axis=1)
     remainders = np.empty((n + 1, len(left)))

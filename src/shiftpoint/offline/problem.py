@@ -9,6 +9,7 @@ import numpy as np
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_count, check_number
+from shiftpoint.core.floats import check_magnitude
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.models.cost import Cost, CostModel
@@ -64,6 +65,7 @@ def pose(data: object, model: object, min_size: object, times: object) -> Proble
     cost_model = as_cost_model(model)
     wanted_size = None if min_size is None else check_count("min_size", min_size, least=1)
     series = as_series(data, times)
+    check_magnitude(series.values)
     values, positions = _rows(series, cost_model)
     cost = cost_model.segment_cost(values, positions)
     size = wanted_size or cost.usual_size

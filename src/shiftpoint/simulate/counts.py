@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from shiftpoint.core.arrays import Ints
-from shiftpoint.core.errors import check_number, check_positive
+from shiftpoint.core.errors import check_list, check_number, check_positive
 from shiftpoint.core.seeds import Seed, generator
-from shiftpoint.simulate.piecewise import check_length
+from shiftpoint.simulate.piecewise import LARGEST_COUNT, check_length
 
 WEEKDAYS = np.array([1.2, 1.3, 1.9, 1.2, 0.9, 0.36, 0.14])
 """Reports pile up in midweek and all but stop at the weekend."""
@@ -36,9 +36,10 @@ def outbreaks(
     True
     """
     days, width = np.arange(check_length(n)), check_positive("width", width)
-    means = np.full(len(days), check_number("baseline", baseline, least=0))
-    for peak in peaks:
-        bell = np.exp(-(((days - check_number("a peak", peak)) / width) ** 2) / 2)
-        means += check_number("height", height, least=0) * bell
+    height = check_number("height", height, least=0, most=LARGEST_COUNT)
+    means = np.full(len(days), check_number("baseline", baseline, least=0, most=LARGEST_COUNT))
+    for peak in check_list("peaks", peaks):
+        with np.errstate(over="ignore"):  # far from a peak the bell is 0
+            means += height * np.exp(-(((days - check_number("a peak", peak)) / width) ** 2) / 2)
     chances = SIZE / (SIZE + means * WEEKDAYS[days % len(WEEKDAYS)])
     return np.asarray(generator(rng).negative_binomial(SIZE, chances))

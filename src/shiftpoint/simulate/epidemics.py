@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.errors import InputError, check_count
+from shiftpoint.core.errors import InputError, check_count, check_list
+from shiftpoint.core.floats import as_numbers
 from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.simulate.piecewise import LONGEST
 
@@ -121,9 +122,9 @@ def sir_agents(
 
 
 def _check_start(initial: Sequence[int]) -> list[int]:
-    if not np.iterable(initial) or len(initial) != 3:
+    if len(counts := check_list("initial", initial)) != 3:
         raise InputError(f"initial must be S, I and R, such as (950, 50, 0); got {initial!r:.60}")
-    start = [check_count("each initial count", count) for count in initial]
+    start = [check_count("each initial count", count) for count in counts]
     if not 0 < sum(start) <= MOST_PEOPLE:
         raise InputError(f"initial must hold 1 to {MOST_PEOPLE:.0e} people; got {sum(start):,}")
     return start
@@ -137,9 +138,8 @@ def _check_size(n: int, each: int) -> None:
 
 
 def _chances(name: str, value: ArrayLike, n: int) -> Floats:
-    chances = np.asarray(value)
-    usable = chances.dtype.kind in "iuf" and chances.shape in ((), (n,))
-    if not usable or not ((chances >= 0) & (chances <= 1)).all():
+    chances = as_numbers(name, value)
+    if chances.shape not in ((), (n,)) or not ((chances >= 0) & (chances <= 1)).all():
         raise InputError(
             f"{name} must be a chance from 0 to 1, or one for each of the {n:,} epidemics; "
             f"got {value!r:.60}"

@@ -7,13 +7,16 @@ from typing import Literal, get_args
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.errors import InputError, check_choice, check_count, check_number
+from shiftpoint.core.errors import InputError, check_choice, check_count, check_list, check_number
 from shiftpoint.core.seeds import Seed, generator
 
 Noise = Literal["normal", "t3", "poisson"]
 
 LONGEST = 100_000_000
 """800 MB of values."""
+
+LARGEST, LARGEST_COUNT = 1e300, 1e15
+"""Of a deviation, so that no draw overflows; and of a mean count, so that every draw is exact."""
 
 DEFAULT_STEP = 3.0
 """In noise deviations: plain to the eye, but not in every single value."""
@@ -52,9 +55,10 @@ def steps(
     """
     n = check_length(n)
     check_choice("noise", noise, get_args(Noise))
-    sigma = check_number("sigma", sigma, least=0)
+    sigma = check_number("sigma", sigma, least=0, most=LARGEST)
     if abs(check_number("autocorrelation", autocorrelation)) >= 1:
         raise InputError(f"autocorrelation must be between -1 and 1; got {autocorrelation!r}")
+    levels = None if levels is None else check_list("levels", levels)
     lengths = _lengths(n, changes, 3 if levels is None else len(levels))
     if levels is None:
         levels = [DEFAULT_STEP * sigma * (k % 2) for k in range(len(lengths))]
@@ -67,6 +71,7 @@ def steps(
     if noise == "poisson":
         if signal.min() < 0 or autocorrelation:
             raise InputError("Poisson noise needs levels of at least 0, and no autocorrelation")
+        check_number("a level of Poisson noise", signal.max(), most=LARGEST_COUNT)
         return random.poisson(signal).astype(np.float64)
     shocks = random.standard_t(3, n) / math.sqrt(3) if noise == "t3" else random.standard_normal(n)
     return np.asarray(signal + sigma * _autoregress(shocks, autocorrelation))
@@ -82,7 +87,8 @@ def check_length(n: int) -> int:
 def _lengths(n: int, changes: Sequence[int] | None, shares: int) -> Ints:
     if changes is None:
         changes = [n * k // shares for k in range(1, shares)]
-    lengths = np.diff([0, *(check_count("a change", change) for change in changes), n])
+    places = [check_count("a change", change) for change in check_list("changes", changes)]
+    lengths = np.diff([0, *places, n])
     if (lengths <= 0).any():
         raise InputError(f"changes must ascend between 1 and n - 1 = {n - 1}; got {changes!r:.60}")
     return lengths

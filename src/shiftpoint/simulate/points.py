@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_number, check_positive
+from shiftpoint.core.errors import InputError, check_list, check_number, check_positive
 from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.simulate.piecewise import LONGEST
 
@@ -100,6 +100,7 @@ def _pieces(rates: Rates, end: float, changes: Sequence[float] | None) -> tuple[
     means = np.array([check_number("a rate", rate, least=0) for rate in listed])
     if changes is None:
         changes = np.linspace(0, end, len(means) + 1)[1:-1].tolist()
+    changes = check_list("changes", changes)
     bounds = np.array([0.0, *(check_number("a change", each) for each in changes), end])
     if (np.diff(bounds) <= 0).any():
         raise InputError(f"changes must ascend between 0 and end = {end:g}; got {changes!r:.60}")
