@@ -95,7 +95,7 @@ def _by_appearance(numbers: Ints) -> Ints:
     np.minimum.at(firsts, numbers, np.arange(len(numbers)))
     is_first = np.zeros(len(numbers) + 1, dtype=bool)
     is_first[firsts] = True
-    return (np.cumsum(is_first) - 1)[firsts[numbers]]
+    return np.asarray((np.cumsum(is_first) - 1)[firsts[numbers]])
 
 
 def distinct_texts(column: nw.Series[Any]) -> tuple[NDArray[Any], NDArray[Any]] | None:
