@@ -58,7 +58,7 @@ def by_name(panel):
 
 
 def test_every_executor_gives_the_same_answer(client, frame, serial, monkeypatch):
-    monkeypatch.setattr(workers, "MANY_SERIES", 1)
+    monkeypatch.setattr(workers, "SERIES_PER_PROCESS", 1)
     monkeypatch.setattr(workers, "cores", lambda: 2)
     with ThreadPoolExecutor(2) as threads:
         for executor in (threads, None, client, client.get_executor()):

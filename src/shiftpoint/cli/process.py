@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import NoReturn, TextIO
 
 from shiftpoint.core.errors import InputError
+from shiftpoint.core.processes import collect_seldom
 from shiftpoint.core.text import printable
 
 TRIPPED = 1
@@ -30,9 +31,6 @@ GRACE_SECONDS = 10.0
 POLL_SECONDS = 0.05
 """A wait without an end is not woken by Ctrl-C on every system."""
 
-COLLECT_AFTER = (100_000, 2, 2)
-"""Thresholds for the collector of cycles. At Python's own it takes a fifth of a short run."""
-
 _SHOW_CURSOR = "\x1b[?25h"
 
 
@@ -43,7 +41,7 @@ def run(command: Callable[[], object]) -> int:
     """
     statuses: list[int] = []
     signals: list[int] = []
-    gc.set_threshold(*COLLECT_AFTER)
+    collect_seldom()
     # After Ctrl-C this helper of worker processes would complain while it tidies up.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -43,10 +43,12 @@ class Gate(Result):
 
     @property
     def regressions(self) -> tuple[Finding, ...]:
+        """The findings that fail the build."""
         return tuple(each for each in self.findings if each.verdict == "regression")
 
     @property
     def tripped(self) -> bool:
+        """Whether there is any."""
         return bool(self.regressions)
 
     @property

@@ -10,9 +10,14 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from shiftpoint.core.errors import InputError
+from shiftpoint.core.processes import serve
+from shiftpoint.offline.default.detection import detect
 
-MANY_SERIES = 1500
-"""So many take long enough to repay the second that a process needs to start."""
+SERIES_PER_PROCESS = 750
+"""So many take the quickest methods about as long as a process needs to start."""
+
+DETECT_PER_SERIES, DETECT_PER_VALUE = 2.5, 0.008
+"""What `detect` takes, counted in such series."""
 
 SHORT = 5000
 """In a series of fewer values most of the time goes to Python, which threads cannot share."""
@@ -22,9 +27,6 @@ PATIENCE = 6.0
 
 DESERTED_SECONDS = 60.0
 """How long a cluster may have no worker. One that died is usually back within seconds."""
-
-ORPHAN_SECONDS = 0.2
-"""How often a worker process looks whether anyone still waits for it."""
 
 
 def cores() -> int:
@@ -37,11 +39,14 @@ def cores() -> int:
 def on_this_machine(method: Any, series: int, values: int, jobs: int | None) -> Iterator[Executor]:
     """The quickest executor for so many series of so many values in all, on `jobs` cores."""
     count, ours = jobs or cores(), _is_ours(method)
-    if ours and count > 1 and series >= MANY_SERIES:
-        with processes(count) as pool:
+    short, work = values < SHORT * series, float(series)
+    if short and getattr(method, "func", method) is detect:
+        work = DETECT_PER_SERIES * series + DETECT_PER_VALUE * values
+    if ours and (repaid := min(count, int(work / SERIES_PER_PROCESS))) > 1:
+        with processes(repaid) as pool:
             yield pool
         return
-    alone = ours and jobs is None and values < SHORT * series
+    alone = ours and jobs is None and short
     threads = ThreadPoolExecutor(1 if alone else count, thread_name_prefix="shiftpoint")
     try:
         yield threads
@@ -55,7 +60,7 @@ def processes(count: int) -> Iterator[Executor]:
     from loky import ProcessPoolExecutor
 
     single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-    pool = ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=single)
+    pool = ProcessPoolExecutor(count, initializer=serve, initargs=(os.getpid(),), env=single)
     try:
         with _deaf_to_ctrl_c():
             pool.submit(int)  # starts the processes, which inherit the deafness
@@ -133,15 +138,3 @@ def _close_when_deserted(client: Any, done: threading.Event) -> None:
                 last_seen = time.monotonic()
             elif time.monotonic() > last_seen + DESERTED_SECONDS:
                 client.close()
-
-
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(ORPHAN_SECONDS)
-        os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
