@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shiftpoint.core.columns import Names
-from shiftpoint.core.errors import InputError
+from shiftpoint.core.errors import InputError, check_flags
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.offline.default.detection import detect
@@ -79,6 +79,7 @@ def detect_many(
     >>> {store: changes.indices.tolist() for store, changes in panel.items()}
     {'A': [30], 'B': []}
     """
+    check_flags(joint=joint, adjust=adjust)
     if not callable(method):
         raise InputError(f"method must be a function, such as shiftpoint.detect; got {method!r}")
     if options:
@@ -110,7 +111,7 @@ def analyse_parts(
     progress: Progress = None,
 ) -> Panel:
     """Run `method` on series that are already cut apart, or that the workers are to read."""
-    executor = executor and as_executor(executor)
+    executor = None if executor is None else as_executor(executor)
     work: Sequence[Work]
     with reporting(progress), ExitStack() as stack:
         if isinstance(parts, Split):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sized
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -46,7 +46,7 @@ class Task:
 
     @property
     def size(self) -> int:
-        return len(self.data) * max(len(self.names), 1) if hasattr(self.data, "__len__") else 1
+        return len(self.data) * max(len(self.names), 1) if _has_length(self.data) else 1
 
     count: ClassVar[int] = 1
 
@@ -62,6 +62,10 @@ class Task:
     def series(self) -> Series:
         series = as_series(self.data, self.times)
         return replace(series, names=self.names) if self.names else series
+
+
+def _has_length(data: object) -> bool:
+    return isinstance(data, Sized) and getattr(data, "ndim", 1) > 0
 
 
 @dataclass(frozen=True)

@@ -278,3 +278,12 @@ def test_long_work_returns_to_python_often_and_can_be_stopped():
 def test_the_same_answer_every_time_and_after_pickling():
     result = detect(STEP, times=DAYS)
     assert pickle.loads(pickle.dumps(result)).to_dict() == detect(STEP, times=DAYS).to_dict()
+
+
+@pytest.mark.parametrize("gap", [3000, 70_000, 1e15])
+@pytest.mark.parametrize("row", [1, 2, 60, 199])
+def test_one_mistyped_time_adds_no_change(gap, row):
+    for seed in range(4):
+        values = np.random.default_rng(seed).normal(size=200) + 5 * (np.arange(200) >= 120)
+        times = np.arange(200) + gap * (np.arange(200) >= row)
+        assert detect(values, times=times).indices.tolist() == [120]

@@ -30,6 +30,9 @@ LAG = 3
 MEMORY = 3.5
 """Standard errors of an autocorrelation. Sparse values must not pass for spikes by chance."""
 
+LONG_GAP = 3.0
+"""Times the root of the number of values. Over such a gap a slope errs by several deviations."""
+
 FINEST = 1e-7
 """Detail below this share of the range is taken for rounding error."""
 
@@ -137,7 +140,7 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     strays = np.maximum(strays, scales)
     # Without the trend, the running median would follow every value of a steep line.
     trend = np.concatenate(([0.0], np.cumsum(slopes[1:] * gaps)))
-    smooth = running_median(values - trend, MIN_SIZE - 1) + trend
+    smooth = _smoothed(values - trend, gaps) + trend
     residuals = values - smooth
     unit = float(scales.max())
     bounded, weights = np.full(len(positions), np.nan), (scales / unit) ** 2
@@ -152,6 +155,16 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     # Normal noise seldom gets as far as sqrt(2 ln n), even once.
     far = np.abs(residuals) > (math.sqrt(2 * math.log(len(values))) + OUTLIER_MARGIN) * strays
     return Cleaned(column, unit, signal.rows[far])
+
+
+def _smoothed(level: Floats, gaps: Floats) -> Floats:
+    """The running median, but for a few values cut off by a gap that no slope is sure to bridge."""
+    smooth = running_median(level, MIN_SIZE - 1)
+    if len(cuts := np.flatnonzero(gaps > LONG_GAP * math.sqrt(len(level))) + 1):
+        sizes = np.diff(cuts, prepend=0, append=len(level))
+        alone = np.repeat(sizes < MIN_SIZE, sizes)
+        smooth[alone] = level[alone]
+    return smooth
 
 
 def _has_memory(values: Floats) -> bool:

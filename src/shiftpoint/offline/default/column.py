@@ -78,8 +78,9 @@ class Column:
     @cached_property
     def slope_price(self) -> float:
         """The same for a slope, whose width is per row and not per position."""
-        spacing = (self.positions[-1] - self.positions[0]) / (len(self) - 1)
-        return self.level_price - 2 * math.log(spacing)
+        # One long silence must not make every slope cheap.
+        gaps = np.minimum(self.positions[1:] - self.positions[:-1], len(self))
+        return self.level_price - 2 * math.log(gaps.sum() / len(gaps))
 
     @cached_property
     def length_scores(self) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.calendar import calendar
-from shiftpoint.core.errors import InputError, check_count, check_probability
+from shiftpoint.core.errors import InputError, check_count, check_flags, check_probability
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import Series, as_series
@@ -69,6 +69,7 @@ def detect(
     ('rise', 6, 'independent noise about a steady level')
     """
     alpha, period = check_probability("alpha", alpha), _check_period(period)
+    check_flags(independent=independent, trend=trend, differences=differences)
     series = as_series(data, times)
     screening.check_size(series)
     positions, implied = calendar(series.times, len(series))
