@@ -18,13 +18,16 @@ smartquotes = False  # they would join the two dashes of an option
 default_role = "literal"
 autodoc_default_options = {"members": True, "show-inheritance": True}
 autodoc_typehints = "none"
-napoleon_google_docstring = False
+napoleon_google_docstring = napoleon_attr_annotations = False
 napoleon_use_param = False  # it would repeat a description that two parameters share
 napoleon_custom_sections = [("Attributes", "params_style")]
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_copy_source = html_show_copyright = html_show_sphinx = False
+
+FOR_SUBCLASSES = {"finding", "lines", "table", "rejects"}
+"""What a result or a model gives to the rest of the package, and users do not call."""
 
 
 def add_sidebar(app, name, source):
@@ -35,8 +38,10 @@ def add_sidebar(app, name, source):
             source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {part}\n\n{entries}```\n"
 
 
-def keep_properties(app, what, name, member, skip, options):
-    """A property whose name says it all has no docstring, and is public all the same."""
+def is_hidden(app, what, name, member, skip, options):
+    """None leaves it to Sphinx, which would also hide a property that needs no docstring."""
+    if name in FOR_SUBCLASSES:
+        return True
     is_property = isinstance(member, property | cached_property)
     return False if is_property and not name.startswith("_") else None
 
@@ -48,5 +53,5 @@ def add_index(app, error):
 
 def setup(app):
     app.connect("source-read", add_sidebar)
-    app.connect("autodoc-skip-member", keep_properties)
+    app.connect("autodoc-skip-member", is_hidden)
     app.connect("build-finished", add_index)

@@ -37,6 +37,8 @@ try:
     table = shiftpoint.read(options.cases)
 except shiftpoint.InputError as error:
     parser.error(f"{error}. {SOURCE}")
+if "Country/Region" not in table.columns:
+    parser.error(f"{options.cases} has no column Country/Region. {SOURCE}")
 options.folder.mkdir(parents=True, exist_ok=True)
 
 
