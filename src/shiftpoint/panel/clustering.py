@@ -13,7 +13,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from shiftpoint.core import text
-from shiftpoint.core.arrays import Floats
+from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_choice, check_count
 from shiftpoint.core.progress import checkpoint
 from shiftpoint.core.result import Result, Settings
@@ -84,10 +84,11 @@ class Tree(Result):
 
     def lines(self) -> Iterator[str]:
         yield self._verdict()
-        distances, groups = self.distances, np.array(list(self.groups.values()))
+        groups = np.array(list(self.groups.values()))
+        apart = self._apart_from_group(groups)
         for group in range(1, groups.max() + 1):
             rows = np.flatnonzero(groups == group)
-            rows = rows[distances[np.ix_(rows, rows)].sum(axis=1).argsort(kind="stable")]
+            rows = rows[apart[rows].argsort(kind="stable")]
             times = self._sets[self.keys[rows[0]]].times
             when = text.listing(map(times.text, range(len(times))))
             yield f"  group {group}: {len(rows):,} series; the most typical changed at {when}"
@@ -128,6 +129,17 @@ class Tree(Result):
             ends=[None if each.ends is None else each.ends.clock for each in sets],
             title=self._verdict(),
         )
+
+    def _apart_from_group(self, groups: Ints) -> Floats:
+        """Each series' total distance from the others of its group, without the square matrix."""
+        n, start = len(groups), 0
+        totals = np.zeros(n)
+        for row in range(n - 1):
+            later = self._pairs[start : (start := start + n - row - 1)]
+            own = np.where(groups[row + 1 :] == groups[row], later, 0.0)
+            totals[row] += own.sum()
+            totals[row + 1 :] += own
+        return totals
 
     def _owners(self, n_groups: int) -> list[int]:
         """For each leaf and merge, the top of its group; above the cut, itself."""
