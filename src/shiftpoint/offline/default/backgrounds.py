@@ -25,6 +25,9 @@ ODDS_WITH_TAILS = 1 / 8
 """Prior odds of each change, beside those in other noise. Such noise imitates changes best, and at
 these odds it raises false alarms no more often than a walk under noise does."""
 
+LEAPING_WEIGHT = 3.0
+"""Of a walk with heavy tails, beside another background. At 1 it gets false changes in 9%."""
+
 PINK_WEIGHT = 1 / 3
 """Beside another background. A step in a short series looks like 1/f noise: more costs power."""
 
@@ -146,7 +149,9 @@ def backgrounds(n: int, *, independent: bool = False, trend: bool = True) -> Bac
     if not independent:
         # Independent noise is as likely beforehand as all the other kinds together.
         others = _dependent(n, trend)
-        weights |= dict.fromkeys(others, 1 / len(others)) | {PINK: PINK_WEIGHT / len(others)}
+        shares = {row: LEAPING_WEIGHT if row.walk and row.tail else 1.0 for row in others}
+        weights |= {row: share / len(others) for row, share in shares.items()}
+        weights[PINK] = PINK_WEIGHT / len(others)
     rows = sorted(weights, key=lambda row: row.line)
     return Backgrounds(tuple(rows), tuple(weights[row] for row in rows))
 
