@@ -36,3 +36,10 @@ def test_the_seed_decides():
 def test_bad_options(options, words):
     with pytest.raises(InputError, match=words):
         steps(**options)
+
+
+@pytest.mark.parametrize("options", [{"autocorrelation": 0.8}, {"noise": "poisson"}])
+def test_drawing_in_chunks_changes_nothing(options, monkeypatch):
+    whole = steps(**options)
+    monkeypatch.setattr("shiftpoint.core.progress.WORK_PER_CHUNK", 500)
+    np.testing.assert_allclose(steps(**options), whole)

@@ -6,8 +6,9 @@ import numpy as np
 
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.errors import check_list, check_number, check_positive
+from shiftpoint.core.progress import chunks
 from shiftpoint.core.seeds import Seed, generator
-from shiftpoint.simulate.piecewise import LARGEST_COUNT, check_length
+from shiftpoint.simulate.piecewise import LARGEST_COUNT, WORK_PER_DRAW, check_length
 
 WEEKDAYS = np.array([1.2, 1.3, 1.9, 1.2, 0.9, 0.36, 0.14])
 """Reports pile up in midweek and all but stop at the weekend."""
@@ -35,11 +36,15 @@ def outbreaks(
     >>> bool(cases[85:115].mean() > 10 * cases[:30].mean())
     True
     """
-    days, width = np.arange(check_length(n)), check_positive("width", width)
+    counts, width = np.empty(check_length(n), np.int64), check_positive("width", width)
     height = check_number("height", height, least=0, most=LARGEST_COUNT)
-    means = np.full(len(days), check_number("baseline", baseline, least=0, most=LARGEST_COUNT))
-    for peak in check_list("peaks", peaks):
-        with np.errstate(over="ignore"):  # far from a peak the bell is 0
-            means += height * np.exp(-(((days - check_number("a peak", peak)) / width) ** 2) / 2)
-    chances = SIZE / (SIZE + means * WEEKDAYS[days % len(WEEKDAYS)])
-    return np.asarray(generator(rng).negative_binomial(SIZE, chances))
+    baseline = check_number("baseline", baseline, least=0, most=LARGEST_COUNT)
+    peaks = [check_number("a peak", peak) for peak in check_list("peaks", peaks)]
+    random = generator(rng)
+    for start, stop in chunks(n, WORK_PER_DRAW + len(peaks)):
+        days = np.arange(start, stop)
+        with np.errstate(over="ignore"):  # far from a peak its bell is 0
+            bells = (height * np.exp(-(((days - peak) / width) ** 2) / 2) for peak in peaks)
+            means = sum(bells, baseline) * WEEKDAYS[days % len(WEEKDAYS)]
+        counts[start:stop] = random.negative_binomial(SIZE, SIZE / (SIZE + means))
+    return counts

@@ -8,6 +8,7 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_choice, check_count, check_list, check_number
+from shiftpoint.core.progress import chunks
 from shiftpoint.core.seeds import Seed, generator
 
 Noise = Literal["normal", "t3", "poisson"]
@@ -17,6 +18,8 @@ LONGEST = 100_000_000
 
 LARGEST, LARGEST_COUNT = 1e300, 1e15
 """Of a deviation, so that no draw overflows; and of a mean count, so that every draw is exact."""
+
+WORK_PER_DRAW = 20
 
 DEFAULT_STEP = 3.0
 """In noise deviations: plain to the eye, but not in every single value."""
@@ -72,9 +75,19 @@ def steps(
         if signal.min() < 0 or autocorrelation:
             raise InputError("Poisson noise needs levels of at least 0, and no autocorrelation")
         check_number("a level of Poisson noise", signal.max(), most=LARGEST_COUNT)
-        return random.poisson(signal).astype(np.float64)
-    shocks = random.standard_t(3, n) / math.sqrt(3) if noise == "t3" else random.standard_normal(n)
-    return np.asarray(signal + sigma * _autoregress(shocks, autocorrelation))
+        for start, stop in chunks(n, WORK_PER_DRAW):
+            signal[start:stop] = random.poisson(signal[start:stop])
+        return signal
+    latest = None
+    for start, stop in chunks(n, WORK_PER_DRAW):
+        size = stop - start
+        shocks = (
+            random.standard_t(3, size) / math.sqrt(3) if noise == "t3" else random.normal(size=size)
+        )
+        errors = _autoregress(shocks, autocorrelation, latest)
+        signal[start:stop] += sigma * errors
+        latest = errors[-1]
+    return signal
 
 
 def check_length(n: int) -> int:
@@ -94,11 +107,13 @@ def _lengths(n: int, changes: Sequence[int] | None, shares: int) -> Ints:
     return lengths
 
 
-def _autoregress(shocks: Floats, phi: float) -> Floats:
-    """A stationary AR(1) series with the variance of the shocks."""
+def _autoregress(shocks: Floats, phi: float, latest: float | None) -> Floats:
+    """A stationary AR(1) series with the variance of the shocks, which goes on from `latest`."""
     if phi == 0:
         return shocks
     from scipy.signal import lfilter
 
-    shocks[1:] *= math.sqrt(1 - phi**2)
+    first, fresh = shocks[0], math.sqrt(1 - phi**2)
+    shocks *= fresh
+    shocks[0] = first if latest is None else shocks[0] + phi * latest
     return np.asarray(lfilter([1.0], [1.0, -phi], shocks))
