@@ -1,5 +1,6 @@
 """What a model gives to the searches for stored series."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
@@ -116,6 +117,6 @@ def check_memory(purpose: str, size: int, remedy: str) -> None:
     """Refuse a table of `size` bytes that is too large, before it is allocated."""
     if size > MOST_TABLE_BYTES:
         raise InputError(
-            f"{purpose} needs {size / 2**30:,.1f} GiB, and the limit is "
+            f"{purpose} needs {math.ceil(10 * size / 2**30) / 10:,} GiB, and the limit is "
             f"{MOST_TABLE_BYTES / 2**30:g} GiB; {remedy}"
         )

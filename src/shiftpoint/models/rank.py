@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.errors import InputError
 from shiftpoint.core.ranks import midranks
 from shiftpoint.models.cost import Cost, DirectCost
 from shiftpoint.models.fits import Fit, median_fit
@@ -14,6 +15,9 @@ from shiftpoint.models.sums import ROUNDING, running_sums
 
 REPEATED = 1e-12
 """A direction with a smaller share of the ranks' variance comes from repeated columns."""
+
+MOST_COLUMNS = 1500
+"""Their covariance takes the cube of this in steps: about half a second."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,11 @@ class Rank:
     whole_rows: ClassVar[bool] = False
 
     def segment_cost(self, values: Floats, positions: Ints) -> Cost:
+        if values.shape[1] > MOST_COLUMNS:
+            raise InputError(
+                f"the model 'rank' takes up to {MOST_COLUMNS:,} columns; got {values.shape[1]:,}. "
+                "Give one row for each time, or use the model 'mean'"
+            )
         ranks = np.zeros(values.shape)
         for column, observed in enumerate(~np.isnan(values.T)):
             ranks[observed, column] = midranks(values[observed, column]) - (observed.sum() + 1) / 2

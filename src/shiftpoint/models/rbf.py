@@ -10,6 +10,7 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import check_flags, check_positive
 from shiftpoint.core.fastmath import decay
 from shiftpoint.core.jit import op
+from shiftpoint.core.robust import median
 from shiftpoint.models.cost import Cost, SweptCost
 from shiftpoint.models.fits import Fit, mean_fit
 from shiftpoint.models.sums import ROUNDING
@@ -80,20 +81,28 @@ class Rbf:
 def _own_scale(values: Floats) -> Floats:
     """The rows in units that make the typical distance 1, in each column and then in all."""
     sample = values[:: math.ceil(len(values) / BANDWIDTH_SAMPLE)] / 2
-    first, second = np.triu_indices(len(sample), 1)
-    units, distances = [], np.zeros(len(first))
+    units, squares = [], np.zeros(math.comb(len(sample), 2))
     for whole, column in zip(values.T, sample.T, strict=True):
-        gaps = np.abs(column[first] - column[second])
+        gaps = _gaps(column)
         units.append(_typical(gaps) or float(np.ptp(whole / 2)) or 1.0)
-        distances = np.hypot(distances, gaps / units[-1])
+        if values.shape[1] > 1:  # one column is on the right scale already
+            squares += np.minimum(gaps / units[-1], FARTHEST) ** 2
     points: Floats = values / 2 - np.median(sample, axis=0)
-    return points / units / (_typical(distances) or 1.0)
+    return points / units / (_typical(np.sqrt(squares[squares > 0])) or 1.0)
+
+
+def _gaps(column: Floats) -> Floats:
+    """The distance of each pair once: in a ring, from every value to the next, the second, ..."""
+    n = len(column)
+    turned = np.lib.stride_tricks.sliding_window_view(np.tile(column, 2), n)[1 : n // 2 + 1]
+    gaps: Floats = np.abs(turned - column).ravel()[: math.comb(n, 2)]
+    return gaps
 
 
 def _typical(distances: Floats) -> float:
     """The median of those above 0, so that ties cannot make it 0. It is 0 if there is none."""
     positive = distances[distances > 0]
-    return float(np.median(positive)) if len(positive) else 0.0
+    return median(positive) if len(positive) else 0.0
 
 
 @op

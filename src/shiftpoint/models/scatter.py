@@ -4,8 +4,9 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import op
+from shiftpoint.core.progress import chunks, portion
 from shiftpoint.models.cost import check_memory
-from shiftpoint.models.sums import running_sums
+from shiftpoint.models.sums import continue_sums
 
 Scatter = tuple[Floats, Floats, Floats]
 """Running sums of the products, their remainders, and a square matrix to work in."""
@@ -13,11 +14,14 @@ Scatter = tuple[Floats, Floats, Floats]
 COLLINEAR = 1e-13
 """A column with a smaller share of its squares unexplained is, up to rounding, a repeat."""
 
+WORK_PER_PRODUCT = 100
+"""More than it takes, so that the products of a chunk stay in the cache."""
+
 
 def check_scatter(n: int, width: int) -> None:
     check_memory(
         f"multiplying {width} columns of {n:,} rows in pairs",
-        3 * 8 * n * width * (width + 1) // 2,
+        8 * n * width * (width + 1),
         "use fewer columns or rows, or the model 'mean'",
     )
 
@@ -26,10 +30,13 @@ def scatter_tables(columns: Floats) -> Scatter:
     n, width = columns.shape
     check_scatter(n, width)
     left, right = np.tril_indices(width)
-    products = np.take(columns, left, axis=1)
-    products *= np.take(columns, right, axis=1)
-    remainders = np.empty((n + 1, len(left)))
-    return running_sums(products, remainders), remainders, np.empty((width, width))
+    sums, remainders = np.zeros((2, n + 1, len(left)))
+    with portion(0.0, 0.0):
+        for start, stop in chunks(n, WORK_PER_PRODUCT * len(left)):
+            rows = columns[start:stop]
+            products = np.take(rows, left, axis=1) * np.take(rows, right, axis=1)
+            continue_sums(products, sums[start:], remainders[start:])
+    return sums, remainders, np.empty((width, width))
 
 
 def scatter_work(width: int) -> float:

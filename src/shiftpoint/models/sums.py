@@ -56,7 +56,7 @@ def centred_sums(values: Floats) -> CentredSums:
     """In a common unit this takes one pass over the values, and no copy of them."""
     n, width = values.shape
     sums, squares, exponent = np.empty((n + 1, width)), np.empty(width), 0
-    values = np.ascontiguousarray(values)
+    values, sums[0] = np.ascontiguousarray(values), 0.0
     missing = _accumulate(values, _centres(values), sums, sums[:0], squares)
     if not 1 / SAFE_SQUARES < squares.max() < SAFE_SQUARES:
         values, exponent = centred(values)
@@ -64,15 +64,21 @@ def centred_sums(values: Floats) -> CentredSums:
     return CentredSums(sums, squares, exponent, missing > 0, is_strained(values, squares))
 
 
-def running_sums(terms: Floats, remainders: Floats | None = None) -> Floats:
-    """Row t holds the sums of `terms[:t]`, with a rounding that does not build up along t.
+def running_sums(terms: Floats) -> Floats:
+    """Row t holds the sums of `terms[:t]`, with a rounding that does not build up along t."""
+    sums = np.empty((len(terms) + 1, terms.shape[1]))
+    sums[0] = 0.0
+    continue_sums(terms, sums, sums[:0])
+    return sums
+
+
+def continue_sums(terms: Floats, sums: Floats, remainders: Floats) -> None:
+    """Fill in running sums from their first row on.
 
     Given room for them, `remainders` gets what rounding took, so small terms outlive a huge one.
     """
-    sums, zeros = np.empty((len(terms) + 1, terms.shape[1])), np.zeros(terms.shape[1])
-    room = sums[:0] if remainders is None else remainders
-    _accumulate(np.ascontiguousarray(terms), zeros, sums, room, zeros.copy())
-    return sums
+    zeros = np.zeros(terms.shape[1])
+    _accumulate(np.ascontiguousarray(terms), zeros, sums, remainders, zeros.copy())
 
 
 def running_counts(values: Floats) -> Floats:
@@ -140,8 +146,8 @@ def _accumulate(
     values: Floats, centres: Floats, sums: Floats, remainders: Floats, squares: Floats
 ) -> int:
     """Compensated sums of the centred values. It skips missing ones, and returns their number."""
-    totals, errors, missing = np.zeros(len(centres)), np.zeros(len(centres)), 0
-    sums[0], remainders[:1], squares[:] = 0.0, 0.0, 0.0
+    totals, missing, squares[:] = sums[0].copy(), 0, 0.0
+    errors = remainders[0].copy() if len(remainders) else np.zeros(len(centres))
     for first in range(0, len(values), ROWS_AT_ONCE):
         rows, ends = values[first : first + ROWS_AT_ONCE], slice(first + 1, None)
         row_sums, row_remainders = sums[ends], remainders[ends]
