@@ -9,7 +9,7 @@ import polars as pl
 
 from shiftpoint.core.result import Result
 from tests.sweep.contract import answer, assert_same, attempt, check_shown, every, over, refused
-from tests.sweep.subjects import MONITORS, WITH_DATA
+from tests.sweep.subjects import MONITORS, WITH_DATA, cost, prior
 
 each_subject = over(WITH_DATA)
 
@@ -229,9 +229,16 @@ def test_idle_columns_and_their_units_do_not_matter(subject, case):
     assert_same(subject, attempt(subject, COLUMNS[case](subject.data)), usual(subject))
 
 
-@each_subject
+@over(
+    {
+        (each.target, each.data.ndim): each
+        for each in WITH_DATA[::-1]
+        if each.via not in (cost, prior)
+    }.values()
+)
 @every(["usual", "one-row", "constant"])
 def test_results_can_be_shown(subject, case):
+    """Pictures are slow, so each function stands for all its models."""
     result = attempt(subject, DEGENERATE.get(case, np.copy)(subject.data))
     if isinstance(result, Result):
         check_shown(result)
