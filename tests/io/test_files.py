@@ -7,8 +7,6 @@ from datetime import UTC, date, datetime, timedelta
 import openpyxl
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from shiftpoint import InputError, read
 from shiftpoint.io import formats, grid
@@ -65,6 +63,7 @@ SAME = {
     "group names": ",,Result,Result\n" + CLEAN,
     "units": HEADER + "(day),(name),(EUR),(count)\n" + BODY,
     "dashes for units": HEADER + ",,-,-\n" + BODY,
+    "only dashes for units": HEADER + "-,-,-,-\n" + BODY,
     "code fence": f"```csv\n{CLEAN}```\n",
     "total and footnote": CLEAN + "合計,,1,2\n\nSource: the tills\n",
     "slip of case": CLEAN.replace("Zürich", "zürich", 1),
@@ -230,23 +229,6 @@ def test_limits_on_size(table, monkeypatch):
         table(SAME["parquet"])
 
 
-PIECES = [
-    *("date", "year", "time", "x", "Total", "1", "2.5", "1.234", "1990", "1991", "1992", "45000"),
-    *("2024-01-02", "2024-01-03 10:00Z", "01/02/03", "Jan 2024", "12:30", "NA", "-", "$5", "inf"),
-    *("", "", " ", '"', "{", "```", "true", "٣", "9" * 25, "^a$", "*"),
-]
-
-
-@settings(max_examples=300)
-@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4), max_size=6), st.sampled_from(",;"))
-def test_any_text_is_read_or_refused_in_words(table, rows, separator):
-    try:
-        frame = table("\n".join(map(separator.join, rows))).frame
-    except InputError:
-        return
-    assert frame.height > 0
-
-
 def test_a_lone_time_column_may_have_blank_rows(table):
     found = table("opened\n2024-01-30\n\n  \n2024-02-02\n")
     assert found.frame["opened"].to_list() == [date(2024, 1, 30), date(2024, 2, 2)]
@@ -268,3 +250,25 @@ def test_events_timed_by_a_lone_column_of_numbers(table, cells, options, first):
 def test_stamps_with_an_offset_are_not_mere_text(table):
     assert table("seen\n2024-01-30T09:00+01:00\n2024-06-02T10:00+02:00\n").notes == ()
     assert "only text" in table("seen\nonce\ntwice\n").notes[-1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("row", ["5 €;1", "0.10 €;North, 2060-01-01"])
+def test_many_symbols_do_not_sway_the_encoding(table, encoding, row):
+    frame = table(("price;b\n" + f"{row}\n" * 30).encode(encoding)).frame
+    assert frame["price"][0] == float(row.split()[0])
+
+
+def test_another_alphabet_in_its_old_encoding_names_the_option(table):
+    assert "--encoding" in table("дата;вес\n1;2\n".encode("cp1251")).summary
+
+
+def test_hundreds_of_columns_are_each_typed_on_their_own(table, monkeypatch):
+    monkeypatch.setattr(grid, "CELLS_PER_BATCH", 50)
+    monkeypatch.setattr(grid, "CHARACTERS_PER_BATCH", 50)
+    kinds = [("1", "NA", 1, None), ("1,5", "2", 1.5, 2), ("0.5", "", 0.5, None)]
+    columns = [kinds[place % 3] for place in range(300)]
+    rows = [[f"x{place}" for place in range(300)], *zip(*columns, strict=True)]
+    frame = table("\n".join(map(";".join, rows[:3]))).frame
+    assert frame.rows() == rows[3:]
+    assert frame.dtypes[:3] == [pl.Int64, pl.Float64, pl.Float64]

@@ -93,7 +93,9 @@ def _split_top(grid: Grid, rows: Ints, options: ReadOptions) -> tuple[int | None
             place = int((2 * cells > cells.max()).argmax())
         if place < 0:
             return None, rows
-    dashes = ~_any(words) & _any(~grid.filled[top] & grid.filled[top].any(axis=0))
+    # A row of dashes is one of missing values, unless it has a blank or lacks the time as well.
+    timed = grid.matches(DATE, top[-1:]).any() or any(map(_is_clock, grid.row(top[place])))
+    dashes = ~_any(words) & (timed | _any(~grid.filled[top] & grid.filled[top].any(axis=0)))
     units = ~has_number & (_any(words[:, numeric]) | dashes)
     start = place + 1
     while start < len(top) and units[start]:
@@ -140,9 +142,7 @@ def _without_footer(grid: Grid, body: Ints, names: list[str | None]) -> Ints:
     figures, dates = grid.matches(_FIGURE, tail), grid.matches(DATE, tail)
     mostly = len(tail) / 2
     clocks = [*np.flatnonzero(dates.sum(axis=0) > mostly)] + [
-        j
-        for j, name in enumerate(names)
-        if time_word(name or "") not in (None, "time", "id") and figures[:, j].sum() > mostly
+        j for j, name in enumerate(names) if _is_clock(name) and figures[:, j].sum() > mostly
     ]
     if not figures.any():
         return body
@@ -186,6 +186,10 @@ def _check_lengths(grid: Grid, header: int | None, body: Ints, notes: list[str])
             f"{text.count(len(short), 'row')} ended early, first {grid.quote(short[0])}; "
             "the absent cells count as missing, but the file may be cut off"
         )
+
+
+def _is_clock(name: str | None) -> bool:
+    return time_word(name or "") not in (None, "time", "id")
 
 
 def _any(cells: Bools) -> Bools:

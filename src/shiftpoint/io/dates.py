@@ -16,6 +16,8 @@ FIRST_SHORT_YEAR = 69
 """Two-digit years from here on are 19xx, as in POSIX."""
 
 _ISO = ("%Y-%m-%d", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f")
+_UTC = f"{_ISO[1]}Z"
+_ISO_NAME = "ISO 8601"
 _SPELLINGS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m", "%Y/%m", "%YM%m", "%Y Q%q", "Q%q %Y"),
     *("%d %b %Y", "%b %d %Y", "%Y %b %d", "%b %Y", "%Y %b", "%d %b %y", "%b %d %y", "%b %y"),
@@ -83,15 +85,20 @@ def as_dates(cells: pl.Series, spelling: str | None = None) -> Dates | None:
         return _checked(cells, _strptime(cells, spelling), spelling) if dated else None
     if not dated:
         return None
-    for iso in _ISO if sample.str.contains(r"^\d{4}-").all() else ():
+    for iso in (*_ISO, _UTC) if sample.str.contains(r"^\d{4}-").all() else ():
         if _strptime(sample, iso).null_count():
             continue
         if (values := _strptime(cells, iso)).count() == len(known):  # the quick, usual case
-            return Dates(values, "ISO 8601")
+            if iso == _UTC:
+                values = values.cast(pl.Datetime("us")).dt.replace_time_zone("UTC")
+            return Dates(values, _ISO_NAME)
     if sample.str.contains(_YEAR_LAST).any():
         cells, sample = (each.str.replace(_YEAR_LAST, "$2$1") for each in (cells, sample))
     likely = [each for each in _SPELLINGS if _mostly(sample.str.contains(_pattern(each)))]
-    readings = [_checked(cells, _parse(cells, each), each) for each in likely]
+    readings = [
+        _checked(cells, _parse(cells, each), _ISO_NAME if each == _ISO[0] else each)
+        for each in likely
+    ]
     readings = [
         each for each in readings if _mostly(each.values.filter(cells.is_not_null()).is_not_null())
     ]

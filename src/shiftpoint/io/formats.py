@@ -3,12 +3,13 @@
 import csv
 import io
 import json
+import math
 import re
 import sys
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.text import listing
 from shiftpoint.io.grid import EMPTY, Grid, as_grid, cell_text, check_size, split_grid
 from shiftpoint.io.numbers import NUMBER
+from shiftpoint.io.paths import as_path
 
 MOST_BYTES = 2**30
 """The whole file is held in memory. A million rows of three columns take a thirtieth of this."""
@@ -27,12 +29,19 @@ MOST_BYTES = 2**30
 SAMPLE_CHARACTERS = 16_000
 """Enough of a file's start to show its separator."""
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""The first that decodes the file is taken, since the earlier ones hardly fit by chance."""
+
+GARBLED = 0.2
+"""From this much chaos on, charset-normalizer doubts that text is in the right encoding."""
+
 PARQUET_MAGIC = b"PAR1"
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]+|(?:```|//|#).*)*+")
 JSON_START = re.compile(_BETWEEN_OBJECTS.pattern + r"\{")
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_QUOTED = re.compile(r'"[^"]*"')
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
 
 
@@ -42,8 +51,8 @@ def load(path: str | PathLike[str]) -> bytes:
         if path == "-":
             data = sys.stdin.buffer.read(MOST_BYTES + 1)
         else:
-            _check_bytes(Path(path).expanduser().stat().st_size)
-            with Path(path).expanduser().open("rb") as file:
+            _check_bytes(as_path(path).stat().st_size)
+            with as_path(path).open("rb") as file:
                 data = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
@@ -56,15 +65,21 @@ def load(path: str | PathLike[str]) -> bytes:
 def decode(data: bytes, encoding: str | None, how: list[str]) -> str:
     import charset_normalizer
 
+    doubt = ""
     if encoding is None:
-        candidates = ["utf_8", "utf_16", "cp1252"]
-        match = charset_normalizer.from_bytes(data, cp_isolation=candidates).best()
+        # Its ranking suits prose. In a table full of € it would put Windows-1252 above UTF-8.
+        matches = charset_normalizer.from_bytes(
+            data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)
         if match is None:
             raise InputError(
                 "the file is binary, or not in UTF-8, UTF-16 or Windows-1252; "
                 "save it as CSV, xlsx, Parquet or JSON Lines, or give its --encoding"
             )
         encoding = match.encoding
+        if encoding == "cp1252" and match.chaos > GARBLED:
+            doubt = " unless names look garbled, for which there is --encoding"
     try:
         text = data.decode(encoding)
     except (LookupError, UnicodeError) as error:
@@ -75,7 +90,7 @@ def decode(data: bytes, encoding: str | None, how: list[str]) -> str:
             f"line {line} holds a NUL byte, so the file is binary or damaged; "
             "save it as CSV, xlsx, Parquet or JSON Lines, or give its --encoding"
         )
-    how.append(encoding.replace("_", "-"))
+    how.append(encoding.replace("_", "-") + doubt)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -134,7 +149,7 @@ def workbook(data: bytes, sheet: str | None, how: list[str]) -> Grid:
         names = [sheet] if sheet else shown or book.sheet_names
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         chosen = max(sheets, key=lambda each: each.height * each.width)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
         raise InputError(
             f"the file is an archive, or a damaged or locked workbook ({error}); "
             "unpack it, or save it again as xlsx or CSV"
@@ -170,18 +185,26 @@ def _find_separator(sample: str, decimal: str | None) -> str:
         pl.Series([line.strip() for line in lines if line.strip()], dtype=pl.String), decimal
     ):
         return _ONE_COLUMN
-    counts = {each: {line.count(each) for line in lines if line} for each in _SEPARATORS}
-    present = [each for each in counts if any(counts[each])]
-    if not present:
-        return _ONE_COLUMN
-    if [each for each in present if len(counts[each]) == 1] == present[:1]:
-        return present[0]  # the usual case, in which loading the detector would take longest
-    from clevercsv import Detector
+    if separator := _plain_separator(lines):
+        return separator
+    from clevercsv import Detector  # takes longer to load than a usual file to read
 
     dialect = Detector().detect("\n".join(lines), delimiters=list(_SEPARATORS))
     if dialect is None:
         raise InputError("cannot tell what parts the columns; give it with --separator")
     return str(dialect.delimiter or _ONE_COLUMN)
+
+
+def _plain_separator(lines: list[str]) -> str | None:
+    """The separator that text holds least often by chance, if it also cuts the most lines alike."""
+    bare = [_QUOTED.sub("", line) for line in lines if line]
+    cuts = (Counter(filter(None, (line.count(each) for line in bare))) for each in _SEPARATORS)
+    alike = {each: max(cut.values()) for each, cut in zip(_SEPARATORS, cuts, strict=True) if cut}
+    if not alike:
+        return _ONE_COLUMN
+    (separator, most), *others = alike.items()
+    enough = len(bare) if separator == "," else len(bare) / 2  # a comma may belong to a date
+    return separator if most >= enough and all(most > count for _, count in others) else None
 
 
 def _is_one_column(lines: pl.Series, decimal: str | None) -> bool:

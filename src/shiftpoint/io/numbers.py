@@ -107,7 +107,7 @@ def as_numerals(cells: pl.Series, *, insist: bool = False) -> Numerals | None:
 def _undressed(cells: pl.Series) -> pl.Series:
     """Plain signs, and no unit. A cell that lacks the unit of most others is made unreadable."""
     cells = cells.str.replace_many(["\u2212", "\u2019"], ["-", "'"])
-    cells = cells.str.replace(r"^\((.*\d.*)\)$", "-$1")  # accountants' negatives
+    cells = cells.str.replace(r"^\((.*\d.*)\)$|^(.*\d)-$", "-${1}${2}")  # accountants' negatives
     sign, currency, digits, unit = cells.str.extract_groups(_DRESSED).struct.unnest()
     units = (currency.fill_null("") + unit.fill_null("")).set(digits.is_null(), None)
     if not units.count():

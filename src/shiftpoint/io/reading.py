@@ -135,6 +135,8 @@ def _cells(
     data: bytes, options: ReadOptions, how: list[str], notes: list[str]
 ) -> tuple[pl.DataFrame, Ints]:
     """The named columns, as text unless the format has types, and the line of each row."""
+    if options.get("sheet") and not data.startswith(formats.WORKBOOK_MAGIC):
+        notes.append("--sheet has no effect, since the file is no workbook")
     if data.startswith(formats.PARQUET_MAGIC):
         frame = formats.parquet(data, how)
         frame = frame.with_columns(map(tidy, frame.select(pl.col(pl.String))))

@@ -9,7 +9,8 @@ import shutil
 import stat
 import threading
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,12 @@ def csv_text(table: Mapping[str, Sequence[Any]]) -> str:
 
 def check_target(path: Path, *, keep: Sequence[Path] = ()) -> None:
     """Refuse a path that cannot be written, or that is one of the files to `keep`."""
-    if _is_stream(path):
-        return
+    with _writing(path):
+        if not _is_stream(path):
+            _check_file(path, keep)
+
+
+def _check_file(path: Path, keep: Sequence[Path]) -> None:
     target = path.resolve()
     for other in keep:
         if other.resolve() == target or (other.exists() and path.exists() and path.samefile(other)):
@@ -54,16 +59,23 @@ def check_target(path: Path, *, keep: Sequence[Path] = ()) -> None:
 
 def write(path: Path, data: bytes) -> None:
     """Replace a file whole or not at all, keeping its permissions and any link to it."""
-    try:
+    with _writing(path):
         if _is_stream(path):
             with path.open("ab") as stream:
                 stream.write(data)
         else:
             _replace(path.resolve(), data)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         pass  # the reader has seen enough
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from None
+    except (OSError, RuntimeError) as error:  # the latter for a loop of links
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"cannot write {path}: {reason}; choose another place") from None
 
 
 def remove_leftovers(path: Path) -> None:
