@@ -1,11 +1,11 @@
 """The path that every analysing command takes: read, cut into series, run, report."""
 
 import logging
+import os
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import typer
@@ -17,6 +17,7 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.jit import when_compiling
 from shiftpoint.core.result import Result
 from shiftpoint.core.times import Time
+from shiftpoint.io.paths import as_path
 from shiftpoint.io.reading import read_table
 from shiftpoint.io.selection import select_rows
 from shiftpoint.panel.batches import Method
@@ -48,7 +49,7 @@ def analyse(
             for line in (f"{read}; {roles}", *(f"note: {note}" for note in notes)):
                 say(line)
         report_notes(panel)
-        write_result(result := conclude(panel) if conclude else panel, output)
+        write_result(result := conclude(panel) if conclude else panel, output, workers.jobs)
     if panel.errors or getattr(result, "tripped", False):
         raise typer.Exit(ERROR if panel.errors else TRIPPED)
 
@@ -60,10 +61,10 @@ def read_series(
     cut, value = partial(split, joint=source.joint, exposure=exposure), source.value or None
     if value and isinstance(exposure, str):
         value = [*value, exposure]
-    if not (path := Path(source.file).expanduser()).is_dir():
+    if not os.path.isdir(path := as_path(source.file)):  # noqa: PTH112
         return read_split(source, reading, output, cut, value)
     check_output(output, path)
-    wanted = tuple(map(condition, source.select or ()))
+    wanted = conditions(source)
     options: Any = asdict(reading)
     return Folder(path.resolve(), cut, _roles(source, value), options, wanted)
 
@@ -88,9 +89,9 @@ def read_split(
     value: list[str] | None,
 ) -> Split:
     """The file as `cut(frame, time=, by=, value=)` divides it."""
-    check_output(output, Path("/dev/stdin" if source.file == "-" else source.file).expanduser())
+    check_output(output, source.file)
     roles = _roles(source, value)
-    wanted = [condition(each) for each in source.select or ()]
+    wanted = conditions(source)
     table = read_table(source.file, **roles, **asdict(reading))
     notes = list(table.notes)
     try:
@@ -107,7 +108,12 @@ def _roles(source: Source, value: list[str] | None) -> dict[str, Any]:
     return {"time": column_names(source.time), "by": column_names(source.by), "value": value}
 
 
-def condition(text: str) -> tuple[str, str]:
+def conditions(source: Source) -> tuple[tuple[str, str], ...]:
+    """The column and the value of each `--select`."""
+    return tuple(map(_condition, source.select or ()))
+
+
+def _condition(text: str) -> tuple[str, str]:
     column, equals, value = text.partition("=")
     if not equals:
         raise InputError(f"--select needs COLUMN=VALUE, such as store=North; got {text!r}")

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from functools import partial
 from typing import Annotated, Any
 
 import shiftpoint
-from shiftpoint.cli.options import Output, Reading, Source, choice, flag, option
+from shiftpoint.cli.options import Jobs, Output, Reading, Source, Workers, choice, flag, option
 from shiftpoint.core.errors import InputError
 
 
@@ -52,6 +51,7 @@ def band(
         str | None, option("NAME", "For paths: ternary_xy, unit_radius or none.")
     ] = None,
     output: Output,
+    jobs: Jobs = None,
     reading: Reading,
 ) -> None:
     """Find where a new curve of an ensemble runs, and whether and when --observed left that.
@@ -60,7 +60,8 @@ def band(
     columns are the variables of one band.
     """
     from shiftpoint.bands.conformal import check_level
-    from shiftpoint.cli.ensembles import analyse_ensembles
+    from shiftpoint.cli.analysis import analyse
+    from shiftpoint.cli.ensembles import read_ensembles
 
     in_time = method in (Method.TIME, Method.ENVELOPE, Method.POINTWISE)
     if rank and (observed or window or embedding or method != Method.TIME):
@@ -74,4 +75,11 @@ def band(
         fit = shiftpoint.bands.band if in_time else shiftpoint.bands.path_band
         settings["level"] = check_level(level)
         settings["method"] = "conformal" if method in (Method.TIME, Method.PATH) else method.value
-    analyse_ensembles(partial(fit, **settings), source, curve, variable, observed, reading, output)
+    parts, seen, conclude = read_ensembles(source, curve, variable, observed, reading, output)
+
+    def judge(ensemble: Any) -> Any:
+        fitted = fit(ensemble, **settings)
+        return fitted if seen is None else fitted.check(seen)
+
+    # Each band holds its own level, however many groups there are.
+    analyse(parts, judge, Workers(jobs, adjust=False), output, conclude)

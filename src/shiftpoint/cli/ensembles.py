@@ -1,60 +1,57 @@
-"""The path of `shiftpoint band`: read the curves, cut them into ensembles, run, report."""
+"""The files of `shiftpoint band`: curves cut into ensembles, and an observed curve."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import asdict, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import narwhals as nw
 import polars as pl
 import typer
 
-from shiftpoint.bands.input.roles import find_layout
+from shiftpoint.bands.input.roles import Layout, find_layout
 from shiftpoint.bands.input.tables import from_table, parts
-from shiftpoint.cli.analysis import condition
+from shiftpoint.cli.analysis import conditions
 from shiftpoint.cli.options import Output, Reading, Source, column_names
-from shiftpoint.cli.process import ERROR, announce_compiling, say
-from shiftpoint.cli.results import check_output, report_notes, write_result
+from shiftpoint.cli.process import ERROR, say
+from shiftpoint.cli.results import check_output
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.jit import when_compiling
-from shiftpoint.core.progress import portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.io.reading import read_table
 from shiftpoint.io.selection import select_rows
-from shiftpoint.panel.result import Panel, series_name
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from shiftpoint.panel.result import Panel
+from shiftpoint.panel.split import Split, Task
 
 
-class _Bands(Panel):
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        from shiftpoint.draw.bands import make_room
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Group(Task):
+    """The rows of one ensemble."""
 
-        return make_room(super().plot(ax))
+    layout: Layout
+    choose_values: bool
+
+    def series(self) -> Any:
+        return from_table(self.data, self.layout, choose_values=self.choose_values).complete()
 
 
-def analyse_ensembles(
-    fit: Callable[..., Any],
+def read_ensembles(
     source: Source,
     curve: list[str] | None,
     variable: list[str] | None,
     observed: str | None,
     reading: Reading,
     output: Output,
-) -> None:
-    """Fit each group of the file, and check the observed curve against each fit."""
+) -> tuple[Split, pl.DataFrame | None, Callable[[Panel], Panel]]:
+    """The ensembles and the observed table, after saying how they were read; and the last step."""
     if source.file == observed == "-":
         raise InputError("only one of the two files can be standard input")
-    for file in filter(None, (source.file, observed)):
-        check_output(output, Path("/dev/stdin" if file == "-" else file).expanduser())
+    check_output(output, source.file, observed)
     roles = {"time": column_names(source.time), "by": column_names(source.by)}
     roles |= {"value": source.value or None}
     labels = {"curve": curve or None, "variable": column_names(variable)}
     as_written = [name for names in (roles["by"], *labels.values()) for name in names or ()]
+    wanted = conditions(source)
     table = _read(source.file, **roles | {"by": as_written}, **asdict(reading))
-    frame = select_rows(table, [condition(each) for each in source.select or ()])
-    rows, layout, notes = find_layout(nw.from_native(frame), **roles, **labels)
+    rows, layout, notes = find_layout(nw.from_native(select_rows(table, wanted)), **roles, **labels)
     say(str(layout))
     for note in notes:
         say(f"note: {note}")
@@ -62,33 +59,16 @@ def analyse_ensembles(
     spelling = asdict(replace(reading, header=None, sheet=None, layout=None))
     seen = _read(observed, **spelling) if observed else None
 
-    groups = dict(parts(rows, layout.by))
-    results: dict[Hashable, Any] = {}
-    errors: dict[Hashable, str] = {}
-    with when_compiling(announce_compiling):
-        with reporting(True):
-            for place, (key, group) in enumerate(groups.items()):
-                try:
-                    with portion(place / len(groups), (place + 1) / len(groups)):
-                        ensemble = from_table(group, layout, choose_values=not source.value)
-                        fitted = fit(ensemble.complete())
-                    results[key] = fitted if seen is None else fitted.check(seen)
-                except InputError as error:
-                    if not layout.by:
-                        raise
-                    errors[key] = str(error)
-        names = {key: series_name(key) if layout.by else "ensemble" for key in groups}
-        panel = _Bands(
-            _results=results,
-            errors=errors,
-            names=names,
-            notes=(str(layout), *notes),
-            settings=Settings(time=layout.time, by=layout.by, curve=layout.curve),
-        )
-        report_notes(panel)
-        write_result(panel, output)
-    if errors:
-        raise typer.Exit(ERROR)
+    def conclude(panel: Panel) -> Panel:
+        if panel.errors and not layout.by:
+            raise typer.Exit(ERROR)
+        return replace(panel, settings=Settings(time=layout.time, by=layout.by, curve=layout.curve))
+
+    groups: list[Task] = [
+        _Group(key if layout.by else "ensemble", own, layout=layout, choose_values=not source.value)
+        for key, own in parts(rows, layout.by)
+    ]
+    return Split(groups, notes=(str(layout), *notes)), seen, conclude
 
 
 def _read(file: str, **options: Any) -> pl.DataFrame:

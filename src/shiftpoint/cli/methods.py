@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import shiftpoint
 from shiftpoint.cli.options import (
+    ALPHA,
     Exposure,
     MeanRunLength,
     check_options,
@@ -35,16 +36,19 @@ class Method:
 
     method: Annotated[str, option("NAME", f"One of {', '.join(METHODS)}.")] = "default"
     period: Annotated[
-        str | None, option("N|auto|none", "The length of the season, in time steps; auto.")
+        str | None, option("N|auto|none", "The length of the cycle, in time steps; auto.")
     ] = None
-    alpha: Annotated[
-        float | None, option("RATE", "The chance of a false finding in one stable series; 0.05.")
-    ] = None
+    alpha: Annotated[float | None, option("RATE", f"{ALPHA}; 0.05.")] = None
     independent: Annotated[
         bool | None, flag("--independent", "Assume noise without autocorrelation.")
     ] = None
     differences: Annotated[
-        bool | None, flag("--differences", "Analyse successive differences, as for running totals.")
+        bool | None,
+        flag(
+            "--differences",
+            "Analyse successive differences, as for running totals.",
+            "--cumulative",
+        ),
     ] = None
     mean_run_length: MeanRunLength = None
     min_size: Annotated[int | None, option("N", "The fewest values in a segment.")] = None

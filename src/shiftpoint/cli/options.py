@@ -30,13 +30,15 @@ def choice(choices: type[StrEnum], text: str) -> Any:
     return option("|".join(choices), text, case_sensitive=False)
 
 
-def flag(name: str, text: str) -> Any:
+def flag(name: str, text: str, *aliases: str) -> Any:
     """An option that is on or off."""
-    return typer.Option(name, help=text)
+    return typer.Option(name, *aliases, help=text)
 
 
-Alpha = Annotated[float, option("RATE", "The chance of a false finding in one stable series.")]
-Period = Annotated[str, option("N|auto|none", "The length of the season, in time steps.")]
+ALPHA = "The chance of a false finding in a stable series, or among many their expected share"
+Alpha = Annotated[float, option("RATE", f"{ALPHA}.")]
+Jobs = Annotated[int | None, option("N", "The number of cores; by default all.", min=1)]
+Period = Annotated[str, option("N|auto|none", "The length of the cycle, in time steps.")]
 Independent = Annotated[bool, flag("--independent", "Assume noise without autocorrelation.")]
 Cumulative = Annotated[bool, flag("--cumulative", "The counts are running totals.")]
 MeanRunLength = Annotated[
@@ -107,14 +109,15 @@ class Output:
     ] = None
     output: Destination = None
     plot: Annotated[Path | None, option("FILE", "Draw the result in a .png, .svg or .pdf.")] = None
-    report: Annotated[Path | None, option("FILE", "Write a page that works offline: .html.")] = None
+    report: Annotated[Path | None, option("FILE", "Write a .html that works offline.")] = None
+    title: Annotated[str | None, option("TEXT", "Of the report; by default FILE's name.")] = None
 
 
 @dataclass(frozen=True)
 class Workers:
     """How the series of a table run together."""
 
-    jobs: Annotated[int | None, option("N", "The number of cores; by default all.", min=1)] = None
+    jobs: Jobs = None
     scheduler: Annotated[str | None, option("ADDRESS", "Run on this Dask cluster.")] = None
     adjust: Annotated[
         bool, typer.Option("--adjust/--no-adjust", help="Allow for the number of series tested.")
@@ -159,6 +162,8 @@ def expand(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def gathered(**given: Any) -> None:
+        if "title" in given and given["title"] is None and given["file"] != "-":
+            given["title"] = Path(given["file"]).name
         made = {
             name: group(**{field: given.pop(field) for field in fields[name]})
             for name, group in groups.items()

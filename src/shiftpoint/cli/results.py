@@ -12,6 +12,7 @@ from shiftpoint.cli.process import emit, say
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result
 from shiftpoint.core.text import listing
+from shiftpoint.io.paths import as_path
 from shiftpoint.io.writing import check_target, csv_text, json_text, write
 
 if TYPE_CHECKING:
@@ -26,19 +27,19 @@ OPENING_WORDS = 3
 """Messages that open with the same words, figures and plurals aside, are alike."""
 
 
-def check_output(output: Output, source: Path) -> None:
+def check_output(output: Output, *sources: str | Path | None) -> None:
     """Refuse now, and not after the long work, a place that the results cannot go to."""
     if output.plot and output.plot.suffix.lower() not in PICTURES:
         raise InputError(f"--plot must end in {', '.join(PICTURES)}; got {output.plot}")
     if output.report and output.report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--report must end in .html; got {output.report}")
-    taken = [source]
+    taken = [as_path("/dev/stdin" if each == "-" else each) for each in sources if each]
     for path in filter(None, (output.output, output.plot, output.report)):
         check_target(path, keep=taken)
         taken.append(path)
 
 
-def write_result(result: Result, output: Output) -> None:
+def write_result(result: Result, output: Output, jobs: int | None = None) -> None:
     suffix = output.output.suffix.lower()[1:] if output.output else ""
     match output.format or suffix:
         case Format.JSON:
@@ -56,7 +57,7 @@ def write_result(result: Result, output: Output) -> None:
         write(output.plot, picture(result.plot, output.plot.suffix.lower()[1:]))
         say(f"wrote {output.plot}")
     if output.report:
-        shiftpoint.to_html(result, output.report, progress=True)
+        shiftpoint.to_html(result, output.report, title=output.title, jobs=jobs, progress=True)
         say(f"wrote {output.report}")
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from shiftpoint.draw import canvas
@@ -70,16 +69,6 @@ def draw_band(
     canvas.set_title(panels[0], canvas.literal(title))
     one_legend(panels)
     return panels[0]
-
-
-def make_room(ax: Axes) -> Axes:
-    """Fit a figure to a stack of bands, which have several panels each or are triangles."""
-    panels = ax.figure.axes
-    if isinstance(ax.figure, Figure) and len(panels) > 1:
-        heights = (PANEL_HEIGHT if panel.axison else 2 * PANEL_HEIGHT for panel in panels)
-        ax.figure.set_figheight(max(ax.figure.get_figheight(), sum(heights)))
-        one_legend(panels)
-    return ax
 
 
 def _draw_variable(

@@ -1,5 +1,6 @@
 """The axes, colours and text that every picture shares. No global setting is touched."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
@@ -8,8 +9,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, ScalarFormatter
 from numpy.typing import NDArray
+
+from shiftpoint.draw.fonts import fit_fonts
 
 FIGURE_SIZE = (8.0, 3.8)
 """Inches: the width of a page."""
@@ -22,6 +25,15 @@ DATA = "#6b7280"
 SIGNAL = "#0072b2"
 ALERT = "#d55e00"
 ASIDE = "#009e73"
+
+
+class _Grouped(ScalarFormatter):
+    """Thousands parted by commas, as in the sentences."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return re.sub(
+            r"(?<![.\d])\d{4,}", lambda whole: f"{int(whole[0]):,}", super().__call__(x, pos)
+        )
 
 
 def axes(ax: Axes | None = None) -> Axes:
@@ -79,6 +91,8 @@ def shade(ax: Axes, spans: Sequence[tuple[Any, Any]], colour: str, label: str) -
 def finish(ax: Axes, title: str, x_name: str, y_name: str) -> Axes:
     """Name the axes, and add the title above any captions and the legend below."""
     ax.set(xlabel=brief(x_name, 48), ylabel=brief(y_name, 48))
+    if type(ax.yaxis.get_major_formatter()) is ScalarFormatter:
+        ax.yaxis.set_major_formatter(_Grouped())
     ax.margins(x=0.01)
     set_title(ax, literal(title))
     legend(ax, *ax.get_legend_handles_labels())
@@ -87,6 +101,7 @@ def finish(ax: Axes, title: str, x_name: str, y_name: str) -> Axes:
 
 def set_title(ax: Axes, title: str) -> None:
     ax.set_title(title, loc="left", fontsize="medium", pad=CAPTION_ROOM if ax.texts else None)
+    fit_fonts(ax)
 
 
 def legend(ax: Axes, handles: Iterable[Artist], labels: Collection[str]) -> None:
@@ -102,6 +117,7 @@ def legend(ax: Axes, handles: Iterable[Artist], labels: Collection[str]) -> None
             frameon=False,
             fontsize="x-small",
         )
+        fit_fonts(ax)
 
 
 def heighten(ax: Axes, inches: float) -> None:

@@ -13,6 +13,7 @@ from matplotlib.ticker import ScalarFormatter
 from PIL import Image
 
 from shiftpoint.draw import canvas
+from shiftpoint.draw.fonts import fit_fonts
 
 Plot = Callable[[Axes], object]
 
@@ -31,14 +32,21 @@ PLAIN_PLACE = 0.11, 0.2, 0.85, 0.64
 
 def draw_stack(ax: Axes | None, plots: Sequence[tuple[str, Plot]], title: str) -> Axes:
     """Draw each named plot in a row of the place that `ax` took, and return the first row."""
-    rows = _rows(canvas.axes(ax), len(plots))
+    ax = canvas.axes(ax)
+    others = [each for each in ax.figure.axes if each is not ax]
+    rows = _rows(ax, len(plots))
     for row, (name, plot) in zip(rows, plots, strict=True):
         plot(row)
         canvas.set_title(row, f"{canvas.brief(name, 60)}: {row.get_title('left')}")
         if row is not rows[-1]:
             row.set_xlabel("")
     if len(rows) > 1:
-        one_legend(rows)
+        # A row may have divided itself into panels, or be a triangle without axes.
+        panels = [each for each in ax.figure.axes if each not in others]
+        one_legend(sorted(panels, key=lambda panel: -panel.get_position().y0))
+        if isinstance(ax.figure, Figure) and not others:
+            heights = {each.get_position().y0: ROW_HEIGHT * (2 - each.axison) for each in panels}
+            ax.figure.set_figheight(max(ax.figure.get_figheight(), sum(heights.values())))
     if title:
         rows[0].annotate(
             canvas.literal(title),
@@ -87,8 +95,10 @@ def _is_plain(figure: Figure) -> bool:
 def _drawn(plot: Plot, dots: int) -> Iterator[Figure]:
     figure = Figure(figsize=canvas.FIGURE_SIZE, dpi=dots, layout="constrained")
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # drawn as a box, for all to see
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # no installed font has it
         plot(figure.add_subplot())
+        for ax in figure.axes:
+            fit_fonts(ax)
         yield figure
 
 

@@ -2,19 +2,22 @@
 
 import base64
 import hashlib
+import html
+import re
 from collections.abc import Iterable
 from contextlib import ExitStack
 from importlib.metadata import version
 from importlib.resources import files
 from os import PathLike
-from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
 from shiftpoint.core import text
+from shiftpoint.core.errors import check_count
 from shiftpoint.core.progress import Progress, checkpoint, reporting
 from shiftpoint.core.result import Result, plain
 from shiftpoint.draw.stack import thumbnail
+from shiftpoint.io.paths import as_path
 from shiftpoint.io.writing import check_target, write
 from shiftpoint.panel.workers import cores, processes
 from shiftpoint.report import sparklines
@@ -43,13 +46,15 @@ def to_html(
     result: Result,
     path: str | PathLike[str] | None = None,
     *,
-    title: str = "What changed",
+    title: str | None = None,
+    jobs: int | None = None,
     progress: Progress = None,
 ) -> str:
-    """Make a page of any result, and write it to `path` if one is given.
+    """Make a report of any result, and write it to `path` if one is given.
 
     It has the findings in sentences, an overview that can be sorted and searched, each series with
-    its plot, and the settings. It needs no other file and makes no request.
+    its plot, and the settings. It needs no other file and makes no request. Many plots are drawn
+    on `jobs` cores, by default all.
 
     Examples
     --------
@@ -57,13 +62,15 @@ def to_html(
     >>> "rose at index 9" in to_html(detect([1] * 9 + [3] * 9))
     True
     """
-    target = None if path is None else Path(path).expanduser()
+    target = None if path is None else as_path(path)
     if target:
         check_target(target)
     told = contents(result)
     entries = told.entries[:MOST_ROWS]
     with reporting(progress):
-        pictures = _pictures(entries)
+        pictures = _pictures(
+            entries, cores() if jobs is None else check_count("jobs", jobs, least=1)
+        )
     assets = files("shiftpoint.report")
     template, style, script = (
         assets.joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
@@ -72,9 +79,9 @@ def to_html(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.globals |= {"pvalue": _pvalue, "sparkline": sparklines.sparkline}
-    environment.filters["printable"] = text.printable
+    environment.filters |= {"printable": text.printable, "whole_dates": _whole_dates}
     page = environment.from_string(template).render(
-        title=text.printable(title),
+        title=text.printable(title or "What changed"),
         told=told,
         entries=entries,
         pictures=pictures,
@@ -94,13 +101,13 @@ def to_html(
     return page
 
 
-def _pictures(entries: list[Entry]) -> dict[int, tuple[str, int, int]]:
+def _pictures(entries: list[Entry], jobs: int) -> dict[int, tuple[str, int, int]]:
     """By the entry's number: its PNG as base 64, with the width and height."""
     drawable = [row for row, entry in enumerate(entries) if isinstance(entry.result, Result)]
     notable = sum(entries[row].is_notable for row in drawable)
     wanted = len(drawable) if len(drawable) <= MOST_PLOTS else max(notable, FEWEST_PLOTS)
     plots = {row: entries[row].result.plot for row in drawable[: min(wanted, MOST_PLOTS)]}
-    workers, pictures = min(cores(), len(plots) // PLOTS_PER_PROCESS), {}
+    workers, pictures = min(jobs, len(plots) // PLOTS_PER_PROCESS), {}
     with ExitStack() as stack:
         drawn: Iterable[tuple[bytes, int, int]] = map(thumbnail, plots.values())
         if workers > 1:
@@ -111,6 +118,11 @@ def _pictures(entries: list[Entry]) -> dict[int, tuple[str, int, int]]:
             pictures[row] = base64.b64encode(content).decode(), width, height
             checkpoint(len(pictures) / len(plots))
     return pictures
+
+
+def _whole_dates(words: str) -> str:
+    """The words as HTML in which no line breaks at the hyphen of a date."""
+    return re.sub(r"\b\d{4}-\d\d(-\d\d)?\b", r"<time>\g<0></time>", html.escape(words))
 
 
 def _pvalue(value: float | None) -> str:

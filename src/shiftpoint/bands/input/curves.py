@@ -103,9 +103,9 @@ class Ensemble:
             if clock.are_labels:
                 first, last = (clock.values.tolist().index(str(end)) for end in ends)
             elif clock.are_dates:
-                first, last = dates = as_times(ends).values
-                if dates.dtype == "datetime64[D]":  # a plain date includes its whole day
-                    places = clock.clock.astype(dates.dtype)
+                first, last = (dates := as_times(ends)).values
+                if dates.offsets is None:  # on the user's clock, and a date has its whole day
+                    places = clock.clock.astype(dates.values.dtype)
             else:
                 first, last = map(float, ends)
             inside = (places >= first) & (places <= last)
@@ -118,7 +118,7 @@ class Ensemble:
         return replace(self, values=np.where(inside[:, None], self.values, np.nan)).complete()
 
     def complete(self) -> Self:
-        """Without the curves that have no value, and with a note on what is missing."""
+        """Without the curves that have no value, and with a note on them."""
         if not (missing := np.isnan(self.values)).any():
             return self
         kept = np.flatnonzero(~missing.all(axis=(1, 2)))
@@ -126,8 +126,11 @@ class Ensemble:
             raise InputError("all the values are missing; check where the data came from")
         if len(kept) == len(self):
             return self
-        return self.take(kept).noting(
-            f"left out {text.count(len(self) - len(kept), 'empty curve')}"
+        ids = self.ids or tuple(map(str, range(len(self))))  # the rest keep their numbers
+        return (
+            replace(self, ids=ids)
+            .take(kept)
+            .noting(f"left out {text.count(len(self) - len(kept), 'empty curve')}")
         )
 
 

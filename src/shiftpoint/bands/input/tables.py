@@ -31,10 +31,13 @@ _REMEDY = (
 
 def parts(frame: Frame, by: list[str]) -> Iterator[tuple[Hashable, Frame]]:
     """The key and the rows of each group, in order of first appearance."""
+    if not by:
+        yield (), frame
+        return
     groups = codes(frame, by)
-    for rows in np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1]):
-        key = frame.select(by).row(int(rows[0])) if by else ()
-        yield key[0] if len(key) == 1 else key, frame[rows] if by else frame
+    members = np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
+    for key, rows in zip(frame.select(by)[_firsts(groups)].iter_rows(), members, strict=True):
+        yield key[0] if len(key) == 1 else key, frame[rows]
 
 
 def from_table(frame: Frame, layout: Layout, *, choose_values: bool) -> Ensemble:
