@@ -96,7 +96,7 @@ def as_dates(cells: pl.Series, spelling: str | None = None) -> Dates | None:
         cells, sample = (each.str.replace(_YEAR_LAST, "$2$1") for each in (cells, sample))
     likely = [each for each in _SPELLINGS if _mostly(sample.str.contains(_pattern(each)))]
     readings = [
-        _checked(cells, _parse(cells, each), _ISO_NAME if each == _ISO[0] else each)
+        _checked(cells, parse_dates(cells, each), _ISO_NAME if each == _ISO[0] else each)
         for each in likely
     ]
     readings = [
@@ -161,7 +161,9 @@ def _pattern(spelling: str) -> str:
     return rf"(?i)^{_WEEKDAY}{date}(?:[T ,]+{TIME_OF_DAY})?$"
 
 
-def _parse(cells: pl.Series, spelling: str) -> pl.Series:
+def parse_dates(cells: pl.Series, spelling: str) -> pl.Series:
+    """Text in a spelling that `as_dates` chose as dates, with null where a cell does not fit."""
+    spelling = _ISO[0] if spelling == _ISO_NAME else spelling
     distinct = cells.drop_nulls().unique()
     fields = distinct.str.to_lowercase().str.extract_groups(_pattern(spelling)).struct.unnest()
     year, hour, half = pl.col("year").cast(pl.Int32), pl.col("hour").cast(pl.Int32), pl.col("half")
