@@ -9,7 +9,7 @@ import polars as pl
 
 from shiftpoint.core.result import Result
 from tests.sweep.contract import answer, assert_same, attempt, check_shown, every, over, refused
-from tests.sweep.subjects import MONITORS, WITH_DATA, cost, prior
+from tests.sweep.subjects import MONITORS, SERIES, WITH_DATA, cost, one_of_many, prior
 
 each_subject = over(WITH_DATA)
 
@@ -105,6 +105,7 @@ DEGENERATE = {
     "one-spike": lambda data: put(np.zeros_like(data), 1, dtype=float),
     "huge-value": lambda data: put(data, 1e300, dtype=float),
     "both-ends": lambda data: put(put(data, 1.7e308, dtype=float), -1.7e308, [6], float),
+    "largest-value": lambda data: put(data, 1.7e308, dtype=float),
     "negative-value": lambda data: put(data, -40, dtype=float),
     "ramp": lambda data: np.arange(data.size).reshape(data.shape),
     "reversed": lambda data: data[::-1],
@@ -152,6 +153,23 @@ def test_ordinary_data_give_the_truth_and_stay_untouched(subject):
 @every(FORMS)
 def test_the_container_and_type_do_not_matter(subject, case):
     assert_same(subject, attempt(subject, FORMS[case](subject.data)), usual(subject))
+
+
+RARE_FORMS = {
+    "generator": lambda data: iter(data.tolist()),
+    "dict-values": lambda data: dict(enumerate(data)).values(),
+    "nullable": lambda data: pd.Series(data).astype("Int64"),
+    "int128": lambda data: pl.Series(data).cast(pl.Int128),
+    "decimal": lambda data: pl.Series(data).cast(pl.Decimal(10, 2)),
+    "pandas-frame": lambda data: pd.DataFrame({"y": data}),
+    "lazy-frame": lambda data: pl.LazyFrame({"y": data}),
+}
+
+
+@over(each for each in SERIES + MONITORS if "ties" in each.promises and each.via != one_of_many)
+@every(RARE_FORMS)
+def test_a_series_may_come_in_any_container(subject, case):
+    assert_same(subject, attempt(subject, RARE_FORMS[case](subject.data)), usual(subject))
 
 
 @each_subject
@@ -236,7 +254,7 @@ def test_idle_columns_and_their_units_do_not_matter(subject, case):
         if each.via not in (cost, prior)
     }.values()
 )
-@every(["usual", "one-row", "constant"])
+@every(["usual", "one-row", "constant", "largest-value"])
 def test_results_can_be_shown(subject, case):
     """Pictures are slow, so each function stands for all its models."""
     result = attempt(subject, DEGENERATE.get(case, np.copy)(subject.data))

@@ -11,7 +11,7 @@ from numbers import Number
 from typing import TYPE_CHECKING, Any, Literal
 
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.native import codes
+from shiftpoint.core.native import as_cells, codes
 from shiftpoint.core.text import listing
 from shiftpoint.core.times import Times, as_date, as_times, from_calendar
 
@@ -228,7 +228,7 @@ def column_times(frame: Frame, names: list[str]) -> Times | None:
 def _runs_one_way(column: nw.Series[Any]) -> bool:
     if not column.dtype.is_numeric():
         return False
-    cells = column.drop_nulls().to_numpy()
+    cells = as_cells(column.drop_nulls())
     rises, falls = int((cells[1:] > cells[:-1]).sum()), int((cells[1:] < cells[:-1]).sum())
     return max(rises, falls) > ONE_WAY_SHARE * (rises + falls)
 

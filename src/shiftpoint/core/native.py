@@ -50,6 +50,8 @@ def as_frame(data: Any) -> nw.DataFrame[Any] | None:
 
 def as_cells(column: nw.Series[Any]) -> NDArray[Any]:
     """A column as an array, with NaN or None for a missing cell."""
+    if str(column.dtype).endswith("Int128"):  # which NumPy lacks
+        return np.array(column.to_list(), dtype=object)
     if column.dtype.is_integer() and column.null_count():
         # The library passes through float64, which rounds huge integers.
         cells = np.asarray(column.to_numpy(), dtype=np.float64)

@@ -1,6 +1,7 @@
 """The validated series that every method starts from."""
 
 import math
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -165,13 +166,16 @@ def _split(data: Any, times: object) -> tuple[dict[str, NDArray[Any]], Times | N
 def _as_array(data: Any) -> NDArray[Any]:
     if isinstance(data, str | bytes) or hasattr(data, "__fspath__"):
         raise InputError(f"data is the text {data!r:.60}; to analyse a file, pass read(path)")
-    if isinstance(data, dict | set) or not np.iterable(data):
+    if isinstance(data, Mapping | Set) or not np.iterable(data):
         raise InputError(
             f"data must be a list, an array, a series or a data frame; got {type(data).__name__}"
         )
     if np.ma.isMaskedArray(data):
         return _as_array(np.where(np.ma.getmaskarray(data), np.array(None), data.data))
-    cells = data if hasattr(data, "__len__") else list(data)
+    if (frame := as_frame(data)) is not None:
+        data = frame.to_native()  # which is no longer lazy
+    # NumPy takes what it cannot index, such as a dict's values, for one object.
+    cells = data if hasattr(data, "__len__") and hasattr(data, "__getitem__") else list(data)
     try:
         array = np.asarray(cells)
     except ValueError:

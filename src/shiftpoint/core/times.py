@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from shiftpoint.core.arrays import Bools, Ints
 from shiftpoint.core.errors import MOST_COUNT, InputError
-from shiftpoint.core.native import as_column, distinct_texts, is_missing
+from shiftpoint.core.native import as_cells, as_column, distinct_texts, is_missing
 from shiftpoint.core.text import printable
 
 Time = datetime | date | int | float | str
@@ -141,7 +141,7 @@ def as_times(times: object) -> Times:
         with suppress(InputError):  # the long way finds the row to blame
             return Times(*_from_array(distinct[0]), name).take(distinct[1])
     if getattr(column.dtype, "time_zone", None) is None:
-        return Times(*_from_array(column.to_numpy()), name)
+        return Times(*_from_array(as_cells(column)), name)
     clock, instants = (
         zoned.dt.replace_time_zone(None).to_numpy().astype(_INSTANT)
         for zoned in (column, column.dt.convert_time_zone("UTC"))

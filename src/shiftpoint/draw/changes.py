@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shiftpoint.draw import canvas
 from shiftpoint.draw.marks import Mark, draw_marks, draw_rules
+from shiftpoint.draw.reach import drawable
 
 Floats = NDArray[np.float64]
 
@@ -37,7 +38,7 @@ def draw_changes(
     ax = canvas.axes(ax)
     x = canvas.time_axis(ax, times, len(values))
     rows = np.asarray(outliers, dtype=int)
-    shown, far = _within_reach(values, rows)
+    (shown, far), fitted = _within_reach(drawable(values), rows), drawable(fitted)
     if len(names) > 1:
         shown, fitted = _stacked(shown, fitted)
         ax.set_yticks(0.4 - np.arange(len(names)), [canvas.brief(name, 24) for name in names])
