@@ -129,5 +129,5 @@ def check_shown(result):
         assert len(result.to_frame("pandas")) == len(result.to_frame())
         assert shiftpoint.report.to_markdown(result)
         page = shiftpoint.to_html(result)
-        assert "data:image/png" in page or not len(result)
+        assert "data:image/png" in page
     assert not plt.get_fignums()

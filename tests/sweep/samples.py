@@ -2,7 +2,7 @@
 
 import numpy as np
 
-LENGTH, CHANGE = 200, 120
+LENGTH, CHANGE, RISE = 200, 120, 40
 AFTER = np.arange(LENGTH) >= CHANGE
 
 _random = np.random.default_rng(0)
@@ -12,7 +12,7 @@ def _noisy(levels, sigma=3):
     return np.round(levels + sigma * _random.normal(size=np.shape(levels))).clip(0)
 
 
-STEP = _noisy(20 + 40 * AFTER)
+STEP = _noisy(20 + RISE * AFTER)
 FLAGS = 1.0 * (_random.random(LENGTH) < np.where(AFTER, 0.98, 0.02))
 PAIR = np.column_stack((STEP, _noisy(np.full(LENGTH, 30))))
 WAVE = _noisy(20 + 200 * np.exp(-(((np.arange(LENGTH) - 80) / 20) ** 2)))
@@ -23,7 +23,7 @@ POINTS = _noisy(np.full((60, 2), 100), 20)
 PARTS = _noisy(np.full((10, 3), 20))
 MATRIX = np.abs(POINTS[:12, None] - POINTS[:12]).sum(axis=2)
 
-TOGETHER = np.arange(600) % 600 >= 300
+TOGETHER = np.arange(600) >= 300
 CHANNELS = _noisy(120 + 25 * (TOGETHER * _random.normal(size=600))[:, None] * np.ones(6), 8)
 
 CAUSES = {

@@ -6,10 +6,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import polars as pl
+import pytest
 
 from shiftpoint.core.result import Result
+from shiftpoint.offline import PenaltyPath
 from tests.sweep.contract import answer, assert_same, attempt, check_shown, every, over, refused
-from tests.sweep.subjects import MONITORS, SERIES, WITH_DATA, cost, one_of_many, prior
+from tests.sweep.samples import CHANGE, RISE, STEP
+from tests.sweep.series import MONITORS, SERIES, one_of_many
+from tests.sweep.subject import cost, prior
+from tests.sweep.subjects import WITH_DATA
 
 each_subject = over(WITH_DATA)
 
@@ -33,6 +38,21 @@ def put(data, cell, places=(5,), dtype=object):
     for place in places:
         data.flat[place] = cell
     return data
+
+
+def is_sized(subject):
+    """Whether its result has the step in the unit of the data, and not as a share of trials."""
+    finds_step = subject.data is STEP and subject.truth == [CHANGE] and subject.via != one_of_many
+    return finds_step and not subject.options.keys() & {"exposure", "trials"}
+
+
+def size(result):
+    """Of the first change, or of the first alarm's."""
+    if isinstance(result, PenaltyPath):
+        return size(result[1].changes)
+    return (
+        result[0].difference if isinstance(result, Result) else result[0].after - result[0].before
+    )
 
 
 def read_only(data):
@@ -140,6 +160,8 @@ def test_ordinary_data_give_the_truth_and_stay_untouched(subject):
     result = attempt(subject, data)
     assert not refused(result), result
     assert subject.truth is None or answer(subject, result) == subject.truth
+    if is_sized(subject):
+        assert size(result) == pytest.approx(RISE, rel=0.15)
     assert data.flags.writeable
     np.testing.assert_array_equal(data, subject.data)
     for name, value in options.items():
@@ -191,9 +213,14 @@ def test_missing_values_are_skipped_and_noted(subject):
 @every(UNITS | EXTREMES)
 def test_the_unit_does_not_matter(subject, case):
     kind, convert = (UNITS | EXTREMES)[case]
-    result = attempt(subject, convert(subject.data))
-    if kind in subject.promises and not (case in EXTREMES and refused(result)):
-        assert_same(subject, result, usual(subject))
+    data = convert(subject.data)
+    result = attempt(subject, data)
+    if kind not in subject.promises or (case in EXTREMES and refused(result)):
+        return
+    assert_same(subject, result, usual(subject))
+    if is_sized(subject):
+        factor = np.ptp(data) / np.ptp(STEP)
+        assert size(result) / factor == pytest.approx(size(usual(subject)), rel=0.02)
 
 
 @each_subject
@@ -226,11 +253,11 @@ def test_no_data_is_not_taken_for_no_change(subject, case):
 
 
 @promising("outlier")
-@every([(size, place) for size in (1e6, -1e15, 1e300) for place in (50, -1)])
+@every([(value, place) for value in (1e6, -1e15, 1e300) for place in (50, -1)])
 def test_one_huge_value_is_no_change(subject, case):
-    size, place = case
-    result = attempt(subject, put(subject.data, size, [place], float))
-    if not (size > 1e100 and refused(result)):
+    value, place = case
+    result = attempt(subject, put(subject.data, value, [place], float))
+    if not (value > 1e100 and refused(result)):
         assert_same(subject, result, usual(subject))
 
 

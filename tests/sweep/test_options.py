@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pytest
 
-from tests.sweep.contract import attempt, every, refused
+from shiftpoint.core.result import Result
+from tests.sweep.calls import OTHERS
+from tests.sweep.contract import attempt, check_shown, every, over, refused
 from tests.sweep.subjects import SUBJECTS
 
 NONSENSE = {
@@ -41,6 +43,14 @@ ALLOWED = {
 """The options for which some of that is no nonsense."""
 
 ANYTHING = {"key", "keys", "title"}
+
+
+@over(OTHERS)
+def test_ordinary_options_are_accepted(subject):
+    result = attempt(subject, None)
+    assert not refused(result), result
+    if isinstance(result, Result):
+        check_shown(result)
 
 
 def _options():

@@ -10,7 +10,8 @@ import pytest
 import shiftpoint
 from tests.sweep.contract import answer, assert_same, attempt, every, over, refused
 from tests.sweep.samples import AFTER, CHANGE, LENGTH
-from tests.sweep.subjects import MONITORS, SERIES, WITH_DATA
+from tests.sweep.series import MONITORS, SERIES
+from tests.sweep.subjects import WITH_DATA
 
 STEPS = {"levels": 20.0 + 40 * AFTER, "from-zero": 60 * AFTER, "to-zero": 60 * ~AFTER}
 
@@ -19,6 +20,18 @@ STEPS = {"levels": 20.0 + 40 * AFTER, "from-zero": 60 * AFTER, "to-zero": 60 * ~
 @every(STEPS)
 def test_a_noise_free_step_is_found_exactly(subject, case):
     assert answer(subject, attempt(subject, STEPS[case])) == [CHANGE]
+
+
+STRETCHES = {"idle": (60, 130, 0), "excursion": (90, 98, 200), "idle-end": (195, LENGTH, 0)}
+
+
+@over(each for each in SERIES if each.name in ("detect", "detect_many", "bayes.posterior"))
+@every(STRETCHES)
+def test_a_stretch_that_stands_out_is_a_regime(subject, case):
+    start, stop, level = STRETCHES[case]
+    data = np.resize(subject.data[:CHANGE], LENGTH) + 30
+    data[start:stop] = level
+    assert answer(subject, attempt(subject, data)) == sorted({start, stop} - {LENGTH})
 
 
 TIES = {
@@ -52,6 +65,18 @@ def test_a_named_count_model_refuses_negative_counts(subject):
 def test_a_default_keeps_negative_counts(subject):
     result = attempt(subject, np.where(np.arange(LENGTH) == 5, -4, subject.data))
     assert_same(subject, result, attempt(subject, subject.data))
+
+
+EXPOSURES = {"negative": -1.0, "infinite": np.inf, "text": "oops"}
+
+
+@over(each for each in SERIES if "exposure" in each.parameters and "poisson" in each.name)
+@every([*EXPOSURES, "too-few"])
+def test_unusable_exposures_are_refused(subject, case):
+    exposure = [10.0] * (LENGTH - 1)
+    assert not refused(attempt(subject, subject.data, exposure=[*exposure, 10.0]))
+    exposure += [EXPOSURES[case]] if case in EXPOSURES else []
+    assert refused(attempt(subject, subject.data, exposure=exposure))
 
 
 def days(n, zones=(None,)):
