@@ -9,24 +9,29 @@ from dataclasses import replace
 import numpy as np
 
 from shiftpoint.core.arrays import Ints
+from shiftpoint.offline.default.analysis import Analysis
 from shiftpoint.offline.default.backgrounds import WHITE_LEVEL, WHITE_LINE, backgrounds
+from shiftpoint.offline.default.cleaning import clean
 from shiftpoint.offline.default.decide import best_fit
 from shiftpoint.offline.default.evidence import Evidence
-from shiftpoint.offline.default.model import NO_CHANGES, Fit, Model
+from shiftpoint.offline.default.model import NO_CHANGES, Model
 
 WANDERING = 0.75
 """The correlation of successive residuals above which a series wanders."""
 
 
-def outline(fit: Fit) -> Ints | None:
+def outline(analysis: Analysis) -> Ints | None:
     """The rows of the turns, or None if no column wanders about the reported segments."""
+    fit = analysis.shifts.fit
     if not any(map(_wanders, fit.evidence)):
         return None
     n = len(fit.model)
-    columns = [
-        replace(each, weights=np.ones(n), spent=0, variance=each.scatter)
-        for each in fit.model.columns
-    ]
+    columns = []
+    for signal, column in zip(analysis.signals, fit.model.columns, strict=True):
+        if signal.plain:  # the turns are those that the user sees
+            plain = clean(signal.plain.signal, analysis.positions, analysis.breaks).column
+            column = replace(column, values=plain.values)
+        columns.append(replace(column, weights=np.ones(n), spent=0, variance=column.scatter))
     trend = WHITE_LINE in fit.model.rivals.rows
     turns = best_fit(Model(columns, backgrounds(n, independent=True, trend=trend)))
     return turns.changes if turns.margin > 0 else NO_CHANGES

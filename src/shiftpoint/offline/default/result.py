@@ -65,7 +65,7 @@ class Detection(Changes):
     @cached_property
     def outline(self) -> Ints | None:
         """The indices of the big turns if the series wanders, else None. They are not tested."""
-        turns = None if self._analysis is None else outline(self._analysis.shifts.fit)
+        turns = None if self._analysis is None else outline(self._analysis)
         return None if turns is None else self._rows[turns]
 
     def lines(self) -> Iterator[str]:
