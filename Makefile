@@ -1,8 +1,7 @@
 PYTHON ?= python3
-SUITE ?= speed
 BIN := .venv/bin
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test test-bounds test-lowest lint docs figures
 
 demo: .venv/.installed
 	mkdir -p demo
@@ -11,6 +10,17 @@ demo: .venv/.installed
 
 test: lint
 	$(BIN)/pytest -n auto
+
+# Cached kernels would run unchecked, so these are compiled into a folder of their own.
+test-bounds: .venv/.installed-dev
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/build/checked $(BIN)/pytest -n auto
+
+# The oldest versions that pyproject.toml allows. They need Python 3.11 or 3.12.
+test-lowest:
+	$(PYTHON) -m venv .venv-lowest
+	.venv-lowest/bin/python -m pip install --quiet uv
+	.venv-lowest/bin/uv pip install --python .venv-lowest --resolution lowest-direct --editable ".[dev]"
+	.venv-lowest/bin/pytest -n auto
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -21,9 +31,10 @@ lint: .venv/.installed-dev
 docs: .venv/.installed-dev
 	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . build/site
 
-# The peers get an environment of their own. Choose with SUITE=bayes_speed or CASES="mean rbf".
-bench: .venv-peers/.installed
-	.venv-peers/bin/python -m benchmarks.$(SUITE) $(CASES)
+# The peers get environments of their own. Choose tables with TABLES="impact gate".
+figures: .venv-peers/.installed
+	.venv-peers/bin/python -m benchmarks --install
+	.venv-peers/bin/python -m benchmarks $(TABLES)
 
 .venv-peers/.installed: pyproject.toml benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers
