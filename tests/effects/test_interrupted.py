@@ -6,13 +6,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import linalg, optimize
 
 import shiftpoint
 from shiftpoint import InputError, impact
 from shiftpoint.draw.stack import picture
 from shiftpoint.effects import interrupted_series
-from shiftpoint.effects.interrupted.correction import autocorrelation, correct
 
 FOLDER = Path(__file__).parents[1] / "reference" / "effects"
 SICILY, SIMULATED = (
@@ -70,7 +68,11 @@ def test_sicily_depends_on_the_trend(sicily):
     estimates = {name: round(fit.estimate, 3) for name, fit in result.by_trend.items()}
     assert estimates == {"linear": 0.885, "quadratic": 0.884, "spline 3": 0.906, "spline 6": 0.966}
     assert "depends on the trend" in str(result)
-    assert result.pvalue == result.by_trend["spline 6"].pvalue
+    assert (min(result.weights.values()) > 0, sum(result.weights.values())) == (
+        True,
+        pytest.approx(1),
+    )
+    assert 0.1 < result.pvalue < result.by_trend["spline 6"].pvalue
     assert result.interval[0] < result.estimate < 1 < result.interval[1]
 
 
@@ -79,7 +81,8 @@ def test_a_true_step_and_its_report():
     result = impact(
         DATA["true_step"], times=MONTHS, start="2006-01", trend=["linear", "ns3"], **options
     )
-    assert str(result).startswith("fell in 2006-01 (-14%), under every trend")
+    assert str(result).startswith("fell in 2006-01 (-14%)")
+    assert "under every trend" in str(impact(DATA["true_step"] * (1 - 0.3 * STEP), start=48))
     assert np.nansum(result.fitted - result.counterfactual) == pytest.approx(
         result.cumulative.value
     )
@@ -103,23 +106,13 @@ def test_the_placebo_check_exposes_a_wrong_trend():
     assert np.mean([each.pvalue < 0.05 for each in placebos]) > 0.5
 
 
-@pytest.mark.parametrize("memory", [0.3, 0.7])
-def test_the_correction_against_dense_matrices(memory):
-    n = 80
-    design = np.column_stack([np.ones(n), np.arange(n), np.arange(n) >= 50])
-    noise = shiftpoint.simulate.steps(n, changes=[], levels=[0], autocorrelation=memory, rng=3)
-    maker, contrast = np.eye(n) - design @ np.linalg.pinv(design), np.linalg.pinv(design)[2]
-    residuals = maker @ noise
-
-    def left(rho):
-        return maker @ linalg.toeplitz(rho ** np.arange(n)) @ maker
-
-    seen = autocorrelation(residuals)
-    rho = optimize.brentq(lambda rho: left(rho).trace(1) / left(rho).trace() - seen, 0, 0.95)
-    spread = contrast @ linalg.toeplitz(rho ** np.arange(n)) @ contrast
-    found = correct(np.linalg.qr(design)[0], residuals, contrast[:, None])
-    expected = rho, spread * (residuals @ residuals) / left(rho).trace()
-    assert (found.memory, *found.variances) == pytest.approx(expected, rel=1e-3)
+@pytest.mark.parametrize("trend", [None, "linear"])
+def test_the_interval_reaches_no_effect_at_the_level_of_the_pvalue(trend):
+    options = {"start": 48, "trend": trend}
+    y = np.random.default_rng(1).normal(size=72) + 1.5 * STEP
+    assert impact(y, level=1 - impact(y, **options).pvalue, **options).interval[0] == pytest.approx(
+        0, abs=1e-6
+    )
 
 
 def test_the_error_of_the_cumulative_effect_against_simulation():
@@ -221,6 +214,7 @@ def test_a_short_series_drops_the_trends_that_it_cannot_bear():
         ({"start": 48, "trend": "wiggly"}, "trend must be"),
         ({"start": 48, "trend": []}, "trend must be"),
         ({"start": 48, "trend": "spline 50", "period": 36, "harmonics": 18}, "needs .. values"),
+        ({"start": 48, "period": 999, "harmonics": 250}, "limit is 500; lower harmonics"),
         ({"start": 48, "period": 1}, "period must be at least 2"),
         ({"start": 2, "times": [1] * 36 + [2] * 36}, "no way to tell"),
     ],

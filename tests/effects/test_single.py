@@ -14,6 +14,7 @@ from shiftpoint import InputError, models
 from shiftpoint.draw.stack import picture
 from shiftpoint.effects import single_change
 from shiftpoint.effects.single.families import FAMILIES, Binomial
+from shiftpoint.effects.single.testing import SIGNS, Search, _reaches
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "effects" / "single_change.json"
 CASES = {case["name"]: case for case in json.loads(REFERENCE.read_text())["cases"]}
@@ -111,6 +112,24 @@ def test_the_textbook_pvalue_against_plain_simulation(family):
     )
     assert result.statistic == pytest.approx(2 * ratios[0])
     assert result.pvalue == pytest.approx(np.mean(ratios >= ratios[0] - 1e-9), abs=0.05)
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 9), st.integers(1, 30)), min_size=4, max_size=12),
+    st.sampled_from(list(FAMILIES)),
+    st.builds(Search, st.sampled_from(list(SIGNS)), st.integers(1, 2)),
+)
+def test_the_quick_comparison_against_the_gains(rows, family, search):
+    cases, others = np.array(rows, dtype=float).T
+    model = FAMILIES[family](cases, cases + others)
+    data = model.values, model.exposures
+    top = search.gains(model, *data).max()
+    for share in (0.999, 1.001) if top > 1e-6 else ():
+        rule, kind = (
+            (share * top, SIGNS[search.side], search.min_size),
+            (family == "normal", family == "binomial"),
+        )
+        assert _reaches(*data, *np.sum(data, axis=1), rule, kind) == (share < 1)
 
 
 @pytest.mark.parametrize("name", ["admissions_null", "bernoulli", "counts", "level"])
@@ -212,6 +231,14 @@ def test_a_long_series_is_still_placed_to_the_value():
     assert single_change(y, n_resamples=99).indices == [12_345]
 
 
+@pytest.mark.parametrize("y", [[3], [3.5, 1, 4], [None, 2.5]])
+def test_too_short_is_no_change(y):
+    result = single_change(y)
+    assert (len(result), len(result.credible_set), "too short" in result.notes[-1]) == (0, 0, True)
+    assert json.dumps(result.to_dict(), allow_nan=False)
+    assert picture(result.plot, "svg")
+
+
 def test_limits_on_the_place():
     assert single_change(ADMISSIONS, min_size=28).split == 28
     result = single_change(ADMISSIONS, place_prior=np.arange(1, 60) == 24)
@@ -256,8 +283,6 @@ def test_exposures_follow_their_rows():
         ([3, 1, 4], {"exposure": [1, np.inf, 2]}, "in the exposure.*infinite"),
         ([3, 1, 4], {"exposure": "people"}, "must be a frame"),
         ([3, 1, 4, 1], {"family": "normal", "exposure": 2}, "exposure is for counts"),
-        ([3], {}, "too short"),
-        ([3.5, 1, 4], {}, "needs 4"),
         ([3, 1, 4], {"prior": models.BetaBernoulli()}, "suits the family"),
         ([3, 1, 4], {"place_prior": [1]}, "2 weights"),
         ([3, 1, 4], {"family": "gamma"}, "family must be"),

@@ -24,7 +24,9 @@ def impact(
     exposure: options.Exposure = None,
     period: options.Period = "auto",
     harmonics: Annotated[int, option("N", "Pairs of sine and cosine in the season.", min=0)] = 2,
-    family: Annotated[Family, choice(Family, "The last gives a difference.")] = Family.AUTO,
+    family: Annotated[
+        Family, choice(Family, "Counts give a ratio, and normal a difference.")
+    ] = Family.AUTO,
     trend: Annotated[
         list[str] | None,
         option("NAME", "none, linear, quadratic, cubic or spline3 and the like; repeatable."),

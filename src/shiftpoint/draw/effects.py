@@ -11,6 +11,7 @@ from shiftpoint.draw import canvas
 from shiftpoint.draw.changes import MOST_DOTS
 from shiftpoint.draw.lanes import make_room, share_time
 from shiftpoint.draw.marks import draw_rules
+from shiftpoint.draw.reach import drawable
 
 Floats = NDArray[np.float64]
 
@@ -69,7 +70,9 @@ def draw_impact(
     ax, side = canvas.divide(canvas.axes(ax), 1, 2, width_ratios=(4, 1))
     x, used = canvas.time_axis(ax, times, len(values)), ~np.isnan(fitted)
     marker = "." if len(values) <= MOST_DOTS else ""
-    ax.plot(x[used], values[used], color=canvas.DATA, lw=0.5, marker=marker, ms=3.5, alpha=0.8)
+    ax.plot(
+        x[used], drawable(values[used]), color=canvas.DATA, lw=0.5, marker=marker, ms=3.5, alpha=0.8
+    )
     after = used & (np.arange(len(values)) >= start)
     ax.plot(x[used & ~after], fitted[used & ~after], color=canvas.SIGNAL, label="fitted")
     ax.plot(x[after], fitted[after], color=canvas.SIGNAL)

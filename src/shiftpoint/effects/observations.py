@@ -9,7 +9,9 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Bools, Floats, Ints
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.exposure import with_exposures
+from shiftpoint.core.floats import check_magnitude
 from shiftpoint.core.gaps import close_gaps
+from shiftpoint.core.native import EXACT_INTEGERS
 from shiftpoint.core.robust import median
 from shiftpoint.core.series import Series, as_series
 
@@ -37,9 +39,14 @@ class Observations:
 
     @property
     def could_be_counts(self) -> bool:
-        """Whether no value is negative, and they are whole or have an exposure."""
+        """Whether the values lie where counts do, and are whole or have an exposure."""
         whole = self.exposed or bool((self.values == np.rint(self.values)).all())
-        return whole and bool(self.values.min() >= 0) and not self.series.origin[0]
+        return whole and not self.beyond_counts.any()
+
+    @property
+    def beyond_counts(self) -> Bools:
+        """Which values are negative, or too large to be exact."""
+        return (self.values < 0) | (self.values > EXACT_INTEGERS) | bool(self.series.origin[0])
 
     def keep(self, chosen: Bools, *notes: str) -> Self:
         return replace(
@@ -94,5 +101,7 @@ def observe(data: object, exposure: object, times: object, method: str) -> Obser
     usable = seen & (exposures > 0)
     if not usable.any():
         raise InputError("every row has a missing value or no exposure; check both columns")
+    with np.errstate(over="ignore"):
+        check_magnitude(values[usable] / exposures[usable])
     idle = int((seen & ~usable).sum())
     return found.keep(usable, *[f"skipped {text.count(idle, 'row')} with no exposure"] * (idle > 0))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import median
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -13,9 +12,11 @@ from shiftpoint.core.errors import (
     InputError,
     check_choice,
     check_count,
+    check_flags,
     check_number,
     check_probability,
 )
+from shiftpoint.core.floats import check_magnitude
 from shiftpoint.core.position import first_row_from
 from shiftpoint.core.progress import Progress, checkpoint, portion, reporting
 from shiftpoint.core.result import Settings
@@ -23,11 +24,12 @@ from shiftpoint.effects.interrupted.design import Design, check_trend
 from shiftpoint.effects.interrupted.fitting import (
     Options,
     TrendFit,
+    as_reported,
+    combine,
     fit_trend,
-    plausible,
 )
 from shiftpoint.effects.interrupted.regression import Diverged, Unfit
-from shiftpoint.effects.interrupted.result import Impact, Placebo, combine
+from shiftpoint.effects.interrupted.result import Impact, Placebo
 from shiftpoint.effects.observations import Observations, observe
 
 FamilyName = Literal["auto", "quasipoisson", "poisson", "normal", "gaussian"]
@@ -46,6 +48,9 @@ MOST_PLACEBOS = 20
 
 MOST_CELLS = 50_000_000
 """Rows times columns of a regression, which then needs some 2 GB."""
+
+MOST_TERMS = 500
+"""Of a regression. A wave for each day of the year takes 365."""
 
 
 def impact(
@@ -67,7 +72,7 @@ def impact(
     """Estimate the step that a series took when an intervention began, under several trends.
 
     This is interrupted time series regression (Lopez Bernal, Cummins and Gasparrini, 2017). The
-    headline holds if any one of the trends is right. It is the intervention's effect only if
+    headline weighs the trends by how well they fit. It is the intervention's effect only if
     nothing else happened then. Time and memory are close to linear in the number of values.
 
     Parameters
@@ -109,9 +114,11 @@ def impact(
     names = TRENDS if trend is None else trend if isinstance(trend, list | tuple) else [trend]
     trends = list(dict.fromkeys(map(check_trend, names or [names])))
     harmonics, level = check_count("harmonics", harmonics), check_probability("level", level)
+    check_flags(slope=slope, independent=independent, placebo=placebo)
     data = observe(y, exposure, times, "impact")
-    chosen = _family(data, chosen)
     data = data if independent else data.without_outliers()
+    check_magnitude(data.rates, power=2)
+    chosen = _family(data, chosen)
     row, notes = first_row_from(data.series, "start", start), list(data.notes)
     before = _check_start(data, row, start, notes)
     steps, implied = calendar(data.series.times, len(data.series))
@@ -165,7 +172,7 @@ def _family(data: Observations, family: str) -> str:
     if family in ("normal", "gaussian"):
         return "normal"
     data.refuse(
-        (data.values < 0) | bool(data.series.origin[0]),
+        data.beyond_counts,
         "the value is {value}",
         "a count is from 0 to 9e15. For levels, choose the family normal",
     )
@@ -207,6 +214,11 @@ def _check_size(design: Design, trends: Sequence[str]) -> None:
     splines = [int(name.split()[1]) for name in trends if " " in name]
     waves = sum(min(2 * design.harmonics, int(period)) for period in design.periods)
     width = 3 + max([3, *splines]) + waves
+    if width > MOST_TERMS:
+        raise InputError(
+            f"the season and the trend need {width:,} terms, and the limit is {MOST_TERMS}; "
+            "lower harmonics"
+        )
     if len(design.steps) * width > MOST_CELLS:
         raise InputError(
             f"{len(design.steps):,} values are too many for a regression with {width} terms; "
@@ -261,6 +273,6 @@ def _placebos(
                 fits = _fit_all(earlier, false, trends, options, [], strict=False)
         except (InputError, Unfit):  # too few values, or nothing but zeros, on a side
             continue
-        row, kept = data.rows.item(place), plausible(fits).values()
-        estimate, step = median(fit.estimate for fit in kept), combine(fit.level for fit in kept)
+        row, step = data.rows.item(place), combine(fits, 0, options.level)
+        estimate = as_reported(step, options.family).value
         yield Placebo(row, data.series.time(row), estimate, step.pvalue)

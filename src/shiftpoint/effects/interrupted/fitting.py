@@ -8,7 +8,8 @@ import numpy as np
 from scipy import special
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.effects.interrupted.correction import Correction, autocorrelation, correct
+from shiftpoint.core.memory import independent, regression_noise
+from shiftpoint.core.student import Mixture, pooled
 from shiftpoint.effects.interrupted.design import Design
 from shiftpoint.effects.interrupted.regression import Unfit, least_squares, log_linear
 
@@ -20,6 +21,9 @@ SPARE_VALUES = 3
 REJECTED = 0.01
 """The p-value of its lack of fit under which a trend has no say in the headline."""
 
+TEMPER = 0.5
+"""The power of Akaike's weights. In full, they trust a stiff trend too soon under slow noise."""
+
 
 class Options(NamedTuple):
     """The family, whether to skip the corrections, and the coverage of the intervals."""
@@ -27,6 +31,14 @@ class Options(NamedTuple):
     family: str
     independent: bool
     level: float
+
+
+class Joint(NamedTuple):
+    """An estimate whose interval and p-value allow for doubt about the trend."""
+
+    value: float
+    interval: Interval
+    pvalue: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +50,8 @@ class Term:
     ordinary_error
         The textbook standard error.
     error, freedom
-        The one behind `interval` and `pvalue`, and its degrees of freedom. Unless the noise was
-        declared independent, it allows for autocorrelation and is never below the ordinary one.
+        Its mean over the rival kinds of noise behind `interval` and `pvalue`, and its degrees of
+        freedom. It is never below the ordinary one.
     """
 
     value: float
@@ -67,7 +79,7 @@ class TrendFit:
     autocorrelation, memory
         At lag 1: that of the residuals, and that of the noise which would leave them so.
     inflation
-        The factor by which autocorrelation was taken to raise the variance of a long mean.
+        The factor by which autocorrelation was taken to raise the variance of the step.
     fitted, counterfactual
         The expected values with the intervention and without it.
     """
@@ -87,6 +99,7 @@ class TrendFit:
     inflation: float
     fitted: Floats = field(repr=False, compare=False)
     counterfactual: Floats = field(repr=False, compare=False)
+    _mixtures: tuple[Mixture, ...] = field(repr=False, compare=False)
 
 
 def fit_trend(
@@ -103,22 +116,24 @@ def fit_trend(
     dispersion = float(found.residuals @ found.residuals) / freedom
     noisy, known = dispersion > found.rounding**2, options.family == "poisson"
     variance = 1.0 if known else max(dispersion, found.rounding**2)
-    errors = ordinary = np.sqrt(variance * (found.contrasts**2).sum(axis=0))
-    noise = Correction(ordinary**2, np.full(len(errors), np.inf if known else freedom), 0.0, 1.0)
+    ordinary = found.unit * np.sqrt(variance * (found.contrasts**2).sum(axis=0))
+    noise = independent(np.inf if known else freedom, len(ordinary))
     if noisy and not options.independent:
-        noise = correct(found.basis, found.residuals, found.contrasts)
-        errors = np.maximum(ordinary, np.sqrt(noise.variances))
-    figures = found.unit * np.array([found.estimates, ordinary, errors])
+        noise = regression_noise(found.basis, found.residuals, found.contrasts)
+    errors = ordinary
+    if known and not options.independent:
+        errors = ordinary * max(dispersion, 1) ** 0.5
+    figures = enumerate(zip(found.unit * found.estimates, errors, strict=True))
+    mixtures = tuple(noise.errors(value, error, row) for row, (value, error) in figures)
     level, *slope, cumulative = (
-        _term(options.level, *each) for each in np.vstack((figures, noise.freedoms)).T.tolist()
+        _term(*each, options.level) for each in zip(mixtures, ordinary.tolist(), strict=True)
     )
-    with np.errstate(over="ignore"):
-        headline = [level.value, *level.interval]
-        estimate, low, high = np.exp(headline).tolist() if counts else headline
+    seen = _autocorrelation(found.residuals) if noisy else 0.0
+    step = as_reported(level, options.family)
     return TrendFit(
         trend=trend,
-        estimate=estimate,
-        interval=(low, high),
+        estimate=step.value,
+        interval=step.interval,
         pvalue=level.pvalue,
         level=level,
         slope=slope[0] if slope else None,
@@ -126,37 +141,60 @@ def fit_trend(
         dispersion=max(dispersion, found.rounding**2) * found.unit * found.unit,
         deviance=noisy * found.deviance * found.unit * found.unit,
         freedom=freedom,
-        autocorrelation=autocorrelation(found.residuals) if noisy else 0.0,
-        memory=noise.memory,
-        inflation=noise.inflation,
+        autocorrelation=seen,
+        memory=max(seen, 0.0) if np.isnan(noise.correlation) else noise.correlation,
+        inflation=noise.typical,
         fitted=found.fitted,
         counterfactual=found.unaided,
+        _mixtures=mixtures,
     )
 
 
-def plausible(fits: Mapping[str, TrendFit]) -> dict[str, TrendFit]:
-    """Those that do not fit clearly worse than the most flexible, by an F test.
+def weigh(fits: Mapping[str, TrendFit]) -> dict[str, float]:
+    """The say of each trend, by Akaike's criterion.
 
-    A trend that is plainly wrong would veto any effect that its bias happens to oppose.
+    One that fits clearly worse than the most flexible, by an F test, is left out.
     """
-    best = min(fits.values(), key=lambda fit: fit.freedom)
+    best, scores = min(fits.values(), key=lambda fit: fit.freedom), {}
+    for name, fit in fits.items():
+        spared, loss = fit.freedom - best.freedom, 0.0
+        if 0 < best.dispersion < np.inf:
+            loss = (fit.deviance - best.deviance) / best.dispersion / best.inflation
+        if not spared or special.fdtrc(spared, best.freedom, max(loss, 0) / spared) >= REJECTED:
+            scores[name] = TEMPER * (spared - loss / 2)
+    return dict(zip(scores, special.softmax([*scores.values()]).tolist(), strict=True))
 
-    def holds(fit: TrendFit) -> bool:
-        if not (spared := fit.freedom - best.freedom) or not 0 < best.dispersion < np.inf:
-            return True
-        loss = max(fit.deviance - best.deviance, 0) / best.dispersion / best.inflation
-        return bool(special.fdtrc(spared, best.freedom, loss / spared) >= REJECTED)
 
-    return {name: fit for name, fit in fits.items() if holds(fit)}
+def combine(fits: Mapping[str, TrendFit], term: int, level: float) -> Joint:
+    """One of the terms (level, slope, cumulative), averaged over the trends by their say."""
+    weights = weigh(fits)
+    mixture = pooled([fits[name]._mixtures[term] for name in weights], [*weights.values()])
+    return Joint(
+        float(mixture.weights @ mixture.centres), mixture.interval(level), mixture.pvalue()
+    )
 
 
-def _term(level: float, value: float, ordinary: float, error: float, freedom: float) -> Term:
-    margin = float(special.stdtrit(freedom, (1 + level) / 2)) * error
+def as_reported(step: Term | Joint, family: str) -> Joint:
+    """A step in counts as a rate ratio, and any other as it is."""
+    with np.errstate(over="ignore"):
+        figures = [step.value, *step.interval]
+        value, low, high = figures if family == "normal" else np.exp(figures).tolist()
+    return Joint(value, (low, high), step.pvalue)
+
+
+def _autocorrelation(residuals: Floats) -> float:
+    centred = residuals - residuals.mean()
+    return float(centred[1:] @ centred[:-1] / (centred @ centred or 1))
+
+
+def _term(mixture: Mixture, ordinary: float, level: float) -> Term:
+    value, freedom, tail = mixture.centres.item(0), mixture.freedoms.item(0), (1 - level) / 2
+    margin = -mixture._replace(centres=0 * mixture.centres).quantile(tail)
     return Term(
         value=value,
         ordinary_error=ordinary,
-        error=error,
+        error=float(mixture.weights @ mixture.scales),
         freedom=freedom,
         interval=(value - margin, value + margin),
-        pvalue=2 * float(special.stdtr(freedom, -abs(value) / error)),
+        pvalue=mixture.pvalue(),
     )

@@ -1,12 +1,11 @@
-"""The result of `impact`: the trends side by side, and what holds under all of them."""
+"""The result of `impact`: the trends side by side, and what they say together."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,25 +15,18 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result, plain, split_intervals
 from shiftpoint.core.series import Series
 from shiftpoint.core.times import Time
-from shiftpoint.effects.interrupted.fitting import Interval, Term, TrendFit, plausible
+from shiftpoint.effects.interrupted.fitting import (
+    Interval,
+    Joint,
+    Term,
+    TrendFit,
+    as_reported,
+    combine,
+    weigh,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-class Joint(NamedTuple):
-    """An estimate whose interval and p-value hold if any one of the trends is right."""
-
-    value: float
-    interval: Interval
-    pvalue: float
-
-
-def combine(terms: Iterable[Term]) -> Joint:
-    """The median, the hull of the intervals, and the largest p-value, or 1 if the signs differ."""
-    values, intervals, pvalues = zip(*((t.value, t.interval, t.pvalue) for t in terms), strict=True)
-    agree = min(values) > 0 or max(values) < 0
-    return Joint(median(values), _hull(intervals), max(pvalues) if agree else 1.0)
 
 
 @dataclass(frozen=True)
@@ -73,6 +65,7 @@ class Impact(Result):
 
     @property
     def time(self) -> Time | None:
+        """That of `index`, if there are times."""
         return self.series.time(self.index)
 
     @property
@@ -81,52 +74,54 @@ class Impact(Result):
         return "difference" if self.settings["family"] == "normal" else "ratio"
 
     @cached_property
+    def weights(self) -> Mapping[str, float]:
+        """The say of each plausible trend in the headline. They sum to 1."""
+        return weigh(self.by_trend)
+
+    @cached_property
     def plausible(self) -> Mapping[str, TrendFit]:
         """The trends behind the headline: all but those that clearly fail to follow the data."""
-        return plausible(self.by_trend)
+        return {name: self.by_trend[name] for name in self.weights}
 
     @property
     def estimate(self) -> float:
-        """The median over the trends."""
-        return median(fit.estimate for fit in self.plausible.values())
+        """The weighted mean over the trends; of ratios, the geometric one."""
+        return self._step.value
 
     @property
     def interval(self) -> Interval:
-        """From the lowest end of any trend's interval to the highest."""
-        return _hull([fit.interval for fit in self.plausible.values()])
+        """It allows for the noise, and for how far the trends disagree."""
+        return self._step.interval
 
     @property
     def pvalue(self) -> float:
-        """For "there was no step": the largest over the trends, or 1 if they differ in sign."""
-        return combine(fit.level for fit in self.plausible.values()).pvalue
+        """For "there was no step": the weighted mean of the trends' chances, on one side."""
+        return self._step.pvalue
 
     @property
     def depends_on_trend(self) -> bool:
         """Whether some trend shows a significant step, and yet the headline does not."""
         return not self and any(self._significant(fit.pvalue) for fit in self.by_trend.values())
 
-    @property
+    @cached_property
     def slope(self) -> Joint | None:
         """The change in slope for each time step, if it was fitted; for counts, of the log rate."""
-        slopes = [fit.slope for fit in self.plausible.values() if fit.slope]
-        return combine(slopes) if slopes else None
+        return combine(self.by_trend, 1, self.settings["level"]) if self.settings["slope"] else None
 
-    @property
+    @cached_property
     def cumulative(self) -> Joint:
         """The sum of the effect over the observed values from the start on."""
-        return combine(fit.cumulative for fit in self.plausible.values())
+        return combine(self.by_trend, -1, self.settings["level"])
 
     @property
     def fitted(self) -> Floats:
-        """For each row, the median over the trends of its expected value; NaN if it was skipped."""
-        return np.asarray(np.median([fit.fitted for fit in self.plausible.values()], axis=0))
+        """For each row, the mean over the trends of its expected value; NaN if it was skipped."""
+        return self._mean([fit.fitted for fit in self.plausible.values()])
 
     @property
     def counterfactual(self) -> Floats:
         """The same without the intervention."""
-        return np.asarray(
-            np.median([fit.counterfactual for fit in self.plausible.values()], axis=0)
-        )
+        return self._mean([fit.counterfactual for fit in self.plausible.values()])
 
     @property
     def fit(self) -> TrendFit:
@@ -189,6 +184,14 @@ class Impact(Result):
             title=self._verdict(),
         )
 
+    @cached_property
+    def _step(self) -> Joint:
+        step = combine(self.by_trend, 0, self.settings["level"])
+        return as_reported(step, self.settings["family"])
+
+    def _mean(self, curves: Sequence[Floats]) -> Floats:
+        return np.asarray(np.array([*self.weights.values()]) @ curves)
+
     def _significant(self, pvalue: float) -> bool:
         return bool(pvalue <= 1 - self.settings["level"])
 
@@ -198,10 +201,11 @@ class Impact(Result):
             return f"whether it changed {when} depends on the trend model"
         if not self:
             return f"no clear step {when}"
-        rose = next(iter(self.plausible.values())).level.value > 0
+        rose = self.estimate > (self.scale == "ratio")
         difference = "+" * rose + text.number(self.estimate)
         size = text.percent(self.estimate) if self.scale == "ratio" else difference
-        whichever = ", under every trend that fits" * (len(self.by_trend) > 1)
+        agreed = all(self._significant(fit.pvalue) for fit in self.plausible.values())
+        whichever = ", under every trend that fits" * (agreed and len(self.by_trend) > 1)
         return f"{'rose' if rose else 'fell'} {when} ({size}){whichever}"
 
     def _size(
@@ -239,7 +243,7 @@ class Impact(Result):
 
     def _findings(self) -> Mapping[str, Any]:
         def summary(fit: TrendFit) -> dict[str, Any]:
-            curves = ("fitted", "counterfactual")
+            curves = ("fitted", "counterfactual", "_mixtures")
             return {name: value for name, value in vars(fit).items() if name not in curves}
 
         names = ("scale", "estimate", "interval", "pvalue", "depends_on_trend")
@@ -254,15 +258,12 @@ class Impact(Result):
             "slope": self.slope and self.slope._asdict(),
             "cumulative": self.cumulative._asdict(),
             "plausible": list(self.plausible),
+            "weights": self.weights,
             "by_trend": {name: summary(fit) for name, fit in self.by_trend.items()},
             "placebos": placebos,
             "fitted": self.fitted,
             "counterfactual": self.counterfactual,
         }
-
-
-def _hull(intervals: Sequence[Interval]) -> Interval:
-    return min(low for low, _ in intervals), max(high for _, high in intervals)
 
 
 def _row(

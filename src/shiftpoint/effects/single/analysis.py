@@ -12,9 +12,11 @@ from shiftpoint.core.errors import (
     InputError,
     check_choice,
     check_count,
+    check_flags,
     check_probability,
+    check_resamples,
 )
-from shiftpoint.core.memory import WANDERING, split_inflation
+from shiftpoint.core.memory import SEARCHED, WANDERING, split_noise
 from shiftpoint.core.progress import Progress, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.seeds import Seed, generator
@@ -29,16 +31,16 @@ from shiftpoint.effects.single.families import (
     Prior,
     sides,
 )
-from shiftpoint.effects.single.result import Levels, SingleChange
-from shiftpoint.effects.single.testing import SIGNS, Search, Side, pvalue
+from shiftpoint.effects.single.result import LEVEL, Levels, SingleChange, too_short
+from shiftpoint.effects.single.testing import SIGNS, Search, Side, exposure_inflation, pvalue
 
 FamilyName = Literal["auto", "binomial", "poisson", "normal"]
 
 MOST_VALUES = 5_000_000
 """The posteriors of all their splits take about 1 GB."""
 
-FEWEST_SHUFFLED = 8
-"""Fewer values have too few orders for any to be rare."""
+FEWEST_TELLING = 12
+"""In fewer values hardly any step stands out from what slow noise could do."""
 
 STEADIEST_COUNTS = 0.25
 """A variance, as a share of the mean, that Poisson counts seldom fall below."""
@@ -102,15 +104,29 @@ def single_change(
     check_choice("side", side, SIGNS)
     search = Search(side, check_count("min_size", min_size, least=1))
     alpha, random = check_probability("alpha", alpha), generator(rng)
-    count = check_count("n_resamples", n_resamples, least=math.ceil(1 / alpha) - 1)
+    count = check_resamples(n_resamples, least=math.ceil(1 / alpha) - 1)
+    check_flags(independent=independent)
     data = observe(y, exposure, times, "single_change")
+    if len(data) > MOST_VALUES:
+        raise InputError(
+            f"single_change takes up to {MOST_VALUES:,} values; got {len(data):,}. Use detect"
+        )
+    if not independent:
+        data = data.without_outliers()
     if family == "auto":
         family = "poisson" if data.exposed or _vary_as_counts(data) else "normal"
     _check_values(data, family)
-    if not independent:
-        data = data.without_outliers()
-    _check_length(len(data), max(FAMILIES[family].fewest, 2 * search.min_size))
+    settings = Settings(
+        family=family,
+        **search._asdict(),
+        alpha=alpha,
+        independent=bool(independent),
+        n_resamples=count,
+    )
     model = FAMILIES[family](data.values, data.exposures)
+    belief = None if prior is None else _check_prior(prior, model)
+    if len(data) < (needed := max(model.fewest, 2 * search.min_size)):
+        return too_short(data, model, needed, settings)
     varies = bool(np.ptp(data.rates))
     gains = search.gains(model, model.values, model.exposures)
     gains = gains if varies else np.minimum(gains, 0)
@@ -118,11 +134,18 @@ def single_change(
     s, e = sides(model.values), sides(model.exposures)
     rates = s[:, best] / e[:, best]
     dispersion = model.dispersion(np.repeat(rates, [best + 1, len(gains) - best]))
-    factor = 1.0 if independent else split_inflation(data.rates, best + 1)
-    weight = 1.0 if independent else 1 / (factor * max(dispersion, 1))
+    factor, weight, doubt, discount = 1.0, 1.0, 1.0, None
+    if not independent:
+        noise = split_noise(data.rates, best + 1)
+        uneven = exposure_inflation(data.exposures, best + 1, dispersion)
+        factor, discount = noise.typical, uneven * noise.inflation(alpha / SEARCHED)
+        weight = 1 / (factor * max(dispersion, 1))
+        doubt = uneven * noise.inflation(1 - LEVEL) / factor
 
-    belief = model.usual_prior(gains[best]) if prior is None else _check_prior(prior, model)
-    marginals, posterior = model.update(belief, s, e, weight)
+    belief = belief or model.usual_prior(gains[best])
+    marginals, _ = model.update(belief, s, e, weight)
+    # Slow waves that may be there shift the two levels, and hardly blur the place.
+    _, posterior = model.update(belief, s, e, weight / doubt)
     unchanged, _ = model.update(belief, s.sum(axis=0)[None, :1], e.sum(axis=0)[None, :1], weight)
     places = _place_weights(place_prior, data, gains)
     joint = one_sided = marginals + places
@@ -130,7 +153,7 @@ def single_change(
         chances = model.chance_of_rise(posterior[:, ::sign])
         one_sided = joint + np.log(2 * np.maximum(chances, np.finfo(float).tiny))
     with reporting(progress):
-        chance = pvalue(model, search, independent, count, random) if varies else 1.0
+        chance = pvalue(model, search, discount, count, random) if varies else 1.0
     profile = np.where(gains > -np.inf, model.log_likelihood(np.maximum(gains, 0)), -np.inf)
     null = float(model.log_likelihood(np.zeros(())))
 
@@ -150,13 +173,7 @@ def single_change(
         dispersion=None if isinstance(model, Normal) else dispersion,
         inflation=factor,
         notes=(*data.notes, *_cautions(len(data), independent, factor, chance, alpha)),
-        settings=Settings(
-            family=family,
-            **search._asdict(),
-            alpha=alpha,
-            independent=bool(independent),
-            n_resamples=count,
-        ),
+        settings=settings,
         _data=data,
         _levels=Levels(model, rates, posterior, softmax(joint), sign, int(random.integers(2**62))),
     )
@@ -177,7 +194,7 @@ def _check_values(data: Observations, family: str) -> None:
             raise InputError("an exposure is for counts; leave it out, or choose another family")
         return
     data.refuse(
-        (data.values < 0) | (data.values != np.rint(data.values)) | bool(data.series.origin[0]),
+        data.beyond_counts | (data.values != np.rint(data.values)),
         "the value is {value}",
         f"a {family} count is a whole number from 0 to 9e15. For levels, choose the family normal",
     )
@@ -192,15 +209,6 @@ def _check_values(data: Observations, family: str) -> None:
             "there are more cases than trials, {value} of {exposure}",
             "correct it" if data.exposed else "give the number of trials as the exposure",
         )
-
-
-def _check_length(n: int, needed: int) -> None:
-    if n < needed:
-        raise InputError(
-            f"the series is too short: a step needs {needed:,} observed values; got {n:,}"
-        )
-    if n > MOST_VALUES:
-        raise InputError(f"single_change takes up to {MOST_VALUES:,} values; got {n:,}. Use detect")
 
 
 def _check_prior(prior: object, model: Family) -> Prior:
@@ -235,7 +243,7 @@ def _place_weights(option: object, data: Observations, gains: Floats) -> Floats:
 def _cautions(n: int, independent: bool, factor: float, chance: float, alpha: float) -> list[str]:
     if BARELY < chance <= alpha:
         return ["the step is barely significant, so its size is probably overstated"]
-    if chance > alpha and n < FEWEST_SHUFFLED and not independent:
+    if chance > alpha and n < FEWEST_TELLING and not independent:
         return ["too short to tell a step from the noise, unless the values are known independent"]
     if factor >= WANDERING:
         return ["the values wander or change more than once, so one step fits poorly; use detect"]

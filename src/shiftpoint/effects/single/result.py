@@ -14,7 +14,7 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, effect
 from shiftpoint.core.changes import Changes
-from shiftpoint.core.result import split_intervals
+from shiftpoint.core.result import Settings, split_intervals
 from shiftpoint.effects.observations import Observations
 from shiftpoint.effects.single.families import Family
 
@@ -93,12 +93,12 @@ class SingleChange(Changes):
     @cached_property
     def profile_weights(self) -> Floats:
         """The likelihood of each index, scaled to sum to 1, as the book plots it."""
-        return np.asarray(softmax(self.profile))
+        return np.asarray(softmax(self.profile)) if self.posterior.any() else self.posterior
 
     @cached_property
     def credible_set(self) -> Ints:
         """The fewest indices that hold 95% of the posterior, ascending. It may have gaps."""
-        order = np.argsort(-self.posterior, kind="stable")
+        order = np.argsort(-self.posterior, kind="stable")[: np.count_nonzero(self.posterior)]
         return np.sort(order[: self.posterior[order].cumsum().searchsorted(LEVEL) + 1]) + 1
 
     @cached_property
@@ -107,7 +107,11 @@ class SingleChange(Changes):
         if not len(self) or self[0].ratio is None:
             return None
         before, after = self._draws + self._origin
-        return _interval(after / before) if (before * self.before > 0).mean() > LEVEL else None
+        return (
+            _interval(after / before)
+            if (np.sign(before) == np.sign(self.before)).mean() > LEVEL
+            else None
+        )
 
     def lines(self) -> Iterator[str]:
         yield from super().lines()
@@ -118,7 +122,7 @@ class SingleChange(Changes):
                 f"    this very place has {chance}"
                 + f"; 95% interval of the ratio: {ends}" * bool(ends)
             )
-        if not self.settings["independent"]:
+        if not self.settings["independent"] and self.pvalue is not None:
             dispersion = f"dispersion {max(self.dispersion, 1):.1f} and " if self.dispersion else ""
             yield (
                 f"  allowed for {dispersion}autocorrelation that multiplies the variance by "
@@ -173,6 +177,28 @@ class SingleChange(Changes):
             *("dispersion", "inflation", "credible_set", "profile_weights", "posterior"),
         )
         return {**super()._findings(), **{name: getattr(self, name) for name in names}}
+
+
+def too_short(data: Observations, family: Family, needed: int, settings: Settings) -> SingleChange:
+    """No change, and no weight on any place."""
+    nowhere = np.zeros(len(data.series) - 1)
+    return SingleChange(
+        series=data.series,
+        indices=data.rows[:0],
+        pvalue=None,
+        split=data.rows.item(-1),
+        statistic=0.0,
+        log_likelihood=float(family.log_likelihood(np.zeros(()))),
+        profile=nowhere - np.inf,
+        posterior=nowhere,
+        log_bayes_factor=0.0,
+        dispersion=None,
+        inflation=1.0,
+        notes=(*data.notes, f"too short to split: a step needs {needed:,} observed values"),
+        settings=settings,
+        _data=data,
+        _levels=Levels(family, np.full(2, family.rate), nowhere, nowhere, 0, 0),
+    )
 
 
 def _interval(draws: Floats) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.errors import InputError, check_count, check_number
+from shiftpoint.core.errors import InputError, check_count, check_flags, check_number
 from shiftpoint.core.progress import Progress, checkpoint, chunks, portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import as_series
@@ -64,6 +64,7 @@ def e_agglomerative(
     """
     exponent, penalty = check_exponent(exponent), check_number("penalty", penalty, least=0)
     wanted = None if n_changes is None else check_count("n_changes", n_changes)
+    check_flags(standardize=standardize)
     series = as_series(data, times)
     sample = as_sample(series, standardize=standardize, bound=True)
     sample.check_pairs("detect")

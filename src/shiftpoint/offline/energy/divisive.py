@@ -9,7 +9,14 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from shiftpoint.core import text
-from shiftpoint.core.errors import InputError, check_choice, check_count, check_probability
+from shiftpoint.core.errors import (
+    InputError,
+    check_choice,
+    check_count,
+    check_flags,
+    check_probability,
+    check_resamples,
+)
 from shiftpoint.core.memory import WANDERING
 from shiftpoint.core.progress import Progress, checkpoint, portion, reporting
 from shiftpoint.core.result import Settings
@@ -88,7 +95,7 @@ def e_divisive(
     """
     check_choice("search", search, get_args(Search))
     scan = Scan(search, check_count("min_size", min_size, least=2), check_exponent(exponent))
-    alpha, count = check_probability("alpha", alpha), check_count("n_resamples", n_resamples)
+    alpha, count = check_probability("alpha", alpha), check_resamples(n_resamples)
     seed = int(generator(rng).integers(2**62))
     if n_changes is not None:
         n_changes = check_count("n_changes", n_changes)
@@ -97,7 +104,12 @@ def e_divisive(
             f"{count:,} shuffles can never reach alpha={alpha:g}; "
             f"raise n_resamples to at least {math.ceil(1 / alpha) - 1:,}"
         )
-    standardize = not independent if standardize is None else standardize
+    check_flags(independent=independent)
+    check_flags(
+        standardize=(standardize := not independent if standardize is None else standardize)
+    )
+    if executor is not None and not hasattr(executor, "map"):
+        raise InputError(f"executor must be one such as ThreadPoolExecutor(); got {executor!r:.60}")
     series = as_series(data, times)
     sample = as_sample(series, standardize=standardize, bound=not independent)
     notes = [*sample.notes, *_check_size(sample, scan)]
@@ -161,12 +173,12 @@ def _tested(
     if not whole.divisible:
         return
     path = greedy(whole) if independent else list(greedy(whole))
-    allowance = Allowance(whole, path) if isinstance(path, list) else None
+    allowance = Allowance(whole, path, alpha) if isinstance(path, list) else None
     pieces, allowed = [whole], _allowed(alpha, count)
     for cuts, (piece, halves) in enumerate(path, start=1):
         statistic, factor = piece.best[0], 1.0
         if allowance:
-            statistic, factor = allowance.discount(statistic, cuts)
+            statistic, factor = allowance.discount(piece, cuts)
         # Halving a segment halves the work that is left.
         with portion(1 - 2.0 ** (1 - cuts), 1 - 2.0**-cuts):
             reached, done = _race(pieces, statistic, allowed, count, seed, executor)

@@ -7,6 +7,7 @@ import numpy as np
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_positive
+from shiftpoint.core.floats import check_magnitude
 from shiftpoint.core.gaps import close_gaps, spread
 from shiftpoint.core.robust import median
 from shiftpoint.core.series import Series
@@ -44,9 +45,7 @@ class Sample:
 
 
 def check_exponent(exponent: object) -> float:
-    if (power := check_positive("exponent", exponent)) > 2:
-        raise InputError(f"exponent must be above 0 and at most 2; got {exponent!r}")
-    return power
+    return check_positive("exponent", exponent, most=2)
 
 
 def as_sample(series: Series, *, standardize: bool, bound: bool) -> Sample:
@@ -57,6 +56,7 @@ def as_sample(series: Series, *, standardize: bool, bound: bool) -> Sample:
     if partial := len(usable_rows(series, whole=False)) - len(rows):
         notes.append(f"left out {text.count(partial, 'row')} in which a cell is missing")
     raw = series.values[rows].T
+    check_magnitude(raw)
     varies = raw.max(axis=1) > raw.min(axis=1)
     if not varies.any():
         return Sample(np.zeros((1, len(rows))), 1.0, rows, tuple(notes))
