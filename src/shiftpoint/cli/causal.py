@@ -1,7 +1,6 @@
 """`shiftpoint causal`: the effect of an action in a causal model."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -41,8 +40,7 @@ def causal(
     from shiftpoint.io.reading import ONLY_TEXT, read_table
     from shiftpoint.panel.result import Panel
 
-    for source in filter(None, (file, data)):
-        check_output(output, Path("/dev/stdin" if source == "-" else source).expanduser())
+    check_output(output, file, data)
     action, baseline = _pairs("--do", do), _pairs("--against", against)
     evidence, frame = _pairs("--given", given), None
     if (by or against) and not do:

@@ -65,9 +65,10 @@ class CausalModel:
         cls, path: str | PathLike[str], data: object = None, *, pseudocount: float = 0.0
     ) -> Self:
         """Read a file with a section for each variable. With `data`, the graph is enough."""
+        content = formats.decode(formats.load(path), None, [])
         try:
-            definitions = tomllib.loads(formats.decode(formats.load(path), None, []))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            definitions = tomllib.loads(content)
+        except (ValueError, RecursionError) as error:  # also a number of thousands of digits
             raise InputError(f"{path} is not valid TOML: {error}; correct it there") from None
         if data is None:
             return cls(definitions)
@@ -92,10 +93,12 @@ class CausalModel:
 
     @property
     def states(self) -> dict[str, tuple[State, ...]]:
+        """Those of each variable, in the order of its table's last axis."""
         return {name: variable.states for name, variable in self._variables.items()}
 
     @property
     def parents(self) -> dict[str, tuple[str, ...]]:
+        """The direct causes of each variable."""
         return {name: variable.parents for name, variable in self._variables.items()}
 
     @property

@@ -20,6 +20,12 @@ KEYS = ("states", "parents", "table")
 SLACK = 1e-9
 """By how much a row of probabilities may miss 1."""
 
+MOST_PARENTS = 50
+"""An array has up to 64 axes. Even with two states each, no table of so many fits in memory."""
+
+LARGEST_NUMBER = 1e150
+"""A state beyond it, such as infinity, is a name: means and their ratios would overflow."""
+
 
 @dataclass(frozen=True, eq=False)
 class Variable:
@@ -37,12 +43,12 @@ class Variable:
     @property
     def numbers(self) -> Floats | None:
         """The states, if all are numbers and so have a mean."""
-        numeric = all(isinstance(s, Real) and not isinstance(s, bool) for s in self.states)
+        numeric = all(map(_is_number, self.states))
         return np.array(self.states, dtype=np.float64) if numeric else None
 
     def position(self, state: object) -> int:
         """Of a state given as itself or as text, in any letter case that leaves no doubt."""
-        if isinstance(state, Hashable) and state in self.states:
+        if _is_name(state) and state in self.states:
             return self.states.index(state)
         alike = [k for k, each in enumerate(self.states) if _spelling(each) == _spelling(state)]
         if len(alike) != 1:
@@ -75,7 +81,11 @@ def parents_of(name: str, definition: object) -> tuple[str, ...]:
     """From a definition, a list of names or a single name."""
     listed = definition.get("parents", ()) if isinstance(definition, Mapping) else definition
     parents = _distinct(name, "parents", [listed] if isinstance(listed, str) else listed)
-    return tuple(map(str, parents))
+    if len(parents) > MOST_PARENTS:
+        raise InputError(
+            f"{name!r} has {len(parents):,} parents, and the limit is {MOST_PARENTS}; merge some"
+        )
+    return _distinct(name, "parents", [*map(str, parents)])
 
 
 def states_of(name: str, definition: object) -> tuple[State, ...] | None:
@@ -117,12 +127,25 @@ def define(given: object) -> dict[str, Variable]:
                 "Only a decision, with states and no parents, needs none"
             )
         states[name] = named or tuple(range(np.shape(definitions[name]["table"])[-1]))
-    return {
-        name: Variable(name, states[name], parents[name], table)
-        if table is None
-        else Variable(name, states[name], parents[name], _checked(name, table, parents, states))
+    checked = {
+        name: _checked(name, table, parents, states)
         for name, table in tables.items()
+        if table is not None
     }
+    return {name: Variable(name, states[name], parents[name], checked.get(name)) for name in tables}
+
+
+def _is_number(state: Any) -> bool:
+    numeric = isinstance(state, Real) and not isinstance(state, bool)
+    return bool(numeric and abs(state) <= LARGEST_NUMBER)
+
+
+def _is_name(item: object) -> bool:
+    try:
+        hash(item)
+    except TypeError:
+        return False
+    return True
 
 
 def _spelling(state: object) -> str:
@@ -133,7 +156,7 @@ def _distinct(name: str, what: str, items: object) -> tuple[Any, ...]:
     if isinstance(items, str | Mapping | set) or not isinstance(items, Iterable):
         raise InputError(f"the {what} of {name!r} must be a list; got {items!r:.60}")
     listed = tuple(each.item() if isinstance(each, np.generic) else each for each in items)
-    if not all(isinstance(each, Hashable) for each in listed) or len(set(listed)) < len(listed):
+    if not all(map(_is_name, listed)) or len(set(listed)) < len(listed):
         raise InputError(f"the {what} of {name!r} must be distinct names; got {listed!r:.60}")
     return listed
 
@@ -143,7 +166,7 @@ def _numbers(name: str, table: object) -> Floats | None:
         return None
     try:
         array = np.array(table, dtype=np.float64)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         array = np.empty(())
     if not array.ndim or not array.size:
         raise InputError(f"the table of {name!r} must be rows of numbers, all equally long")
