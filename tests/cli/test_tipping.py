@@ -1,8 +1,11 @@
 import json
 
+import polars as pl
 import pytest
+from distributed import LocalCluster
 
 import shiftpoint
+from tests.panel.test_cluster import LOCAL
 
 
 def test_changes_without_labels(run, tmp_path):
@@ -16,6 +19,7 @@ def test_changes_without_labels(run, tmp_path):
     assert (tmp_path / "out.png").stat().st_size > 10_000
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_train_save_load_and_predict(run, tmp_path):
     run("simulate kuramoto-runs --n 500 --output runs.csv")
     done = run("tipping runs.csv --label state --stride 10 --save model --format json")
@@ -32,6 +36,11 @@ def test_train_save_load_and_predict(run, tmp_path):
     assert shiftpoint.read(tmp_path / "states.csv")["state"].to_list() == expected
     done = run("tipping runs.csv --load model --patience 3")
     assert " of 10 series switched\n1: " in done.stdout
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOCAL) as cluster:
+        remote = run(
+            f"tipping runs.csv --load model --patience 3 --scheduler {cluster.scheduler_address}"
+        )
+    assert remote.stdout == done.stdout
 
 
 @pytest.mark.parametrize(
@@ -53,3 +62,22 @@ def test_a_clear_message_and_nothing_lost(run, tmp_path, options, words):
     assert done.returncode == 2
     assert words in done.stderr
     assert (tmp_path / "data.csv").read_text() == content
+
+
+def test_a_folder_is_refused(run):
+    done = run("tipping .")
+    assert (done.returncode, "takes one file" in done.stderr) == (2, True)
+
+
+def test_a_run_without_values_fails_alone(run, tmp_path):
+    run("simulate kuramoto-runs --n 300 --output runs.csv")
+    table = shiftpoint.read(tmp_path / "runs.csv").filter(pl.col("run") > 6)
+    table = table.with_columns(pl.when(pl.col("run") < 10).then(pl.col("^x.*$")))
+    table.write_csv(tmp_path / "runs.csv")
+    done = run("tipping runs.csv --label state --stride 10 --save model")
+    assert (done.returncode, "1 run without any value" in done.stderr) == (0, True)
+    for options in "", "--load model":
+        done = run(f"tipping runs.csv --format json {options}")
+        *others, last = json.loads(done.stdout)["series"]
+        assert (done.returncode, [each["status"] for each in others]) == (2, ["ok"] * 3)
+        assert "missing" in str(last)

@@ -172,3 +172,11 @@ def test_a_stream_of_one_channel_learns_its_delay_however_it_is_cut(tmp_path):
         monitor = shiftpoint.load(tmp_path / "state")
     assert alarms == TippingMonitor(1).update_many(values)
     assert 5000 < alarms[-1].index < 6000
+
+
+def test_chance_slips_of_alike_oscillators_are_no_change():
+    """Without the check by ranks about 14% get one. Of 60 runs, 5% are 3 give or take 1.7."""
+    draw = AWKWARD["alike oscillators"]
+    results = [detect(draw(np.random.default_rng([7, run]), 2500)) for run in range(60)]
+    assert sum(map(bool, results)) <= 4
+    assert all(result.pvalue > 0.05 for result in results if not result)

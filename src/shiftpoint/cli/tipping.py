@@ -23,7 +23,9 @@ class Dissimilarity(StrEnum):
 class Windows:
     """From rows to features. What is None is left to the library."""
 
-    window: Annotated[int | None, option("ROWS", "25, or 100 for one or two channels.")] = None
+    window: Annotated[
+        int | None, option("ROWS", "In a window; 25, or 100 for one or two channels.")
+    ] = None
     stride: Annotated[int | None, option("ROWS", "Between windows; 1 with --label.")] = None
     features: Annotated[
         list[str] | None, option("NAME", "A feature, or compact, default or article; repeatable.")
@@ -65,12 +67,15 @@ def tipping(
 ) -> None:
     """Find when the columns begin to move differently together; with --label, the coming state."""
     from shiftpoint.cli.analysis import analyse
+    from shiftpoint.io.paths import as_path
     from shiftpoint.io.writing import check_target
 
-    options, data = windows.options(), Path(source.file).expanduser()
+    options, data = windows.options(), as_path(source.file)
+    if data.is_dir():
+        raise InputError(f"{source.file} is a folder, and tipping takes one file; name that")
     if model := save or load:
         for path in filter(None, (output.output, output.plot, output.report)):
-            check_target(path, keep=[model.expanduser()])
+            check_target(path, keep=[as_path(model)])
     if load:
         _refuse(
             "is fixed by the predictor of --load", horizon=horizon, save=save, **asdict(windows)
@@ -140,7 +145,8 @@ def _train(predictor: Any, parts: Any, save: Path | None, output: Output) -> Non
         if save:
             predictor.save(save)
             say(f"wrote {save}")
-        last = next(run for run in reversed(runs) if len(run) >= predictor.recipe.rows)
+        seen = (run for run in reversed(runs) if run.missing < run.values.size)
+        last = next(run for run in seen if len(run) >= predictor.recipe.rows)
         coming = f"run {series_name(last.key)}: " * (len(runs) > 1) + predictor.predict(last).latest
     for note in predictor.notes:
         say(f"note: {note}")

@@ -15,6 +15,8 @@ from shiftpoint.topology.summaries import (
     FIRST,
     LAST,
     NUMBERS,
+    deciles,
+    moments,
     sample,
     summarise,
 )
@@ -78,6 +80,7 @@ class Columns:
         if not self.grid[0] < self.grid[1] < math.inf:
             raise InputError(f"grid must be two finite scales, the lower first; got {grid!r}")
         self.plain = [name for name in self.asked if name in PLAIN]
+        self._plain = frozenset(self.plain)
         self.top = max(TOPOLOGICAL.get(name, ("", -1))[1] for name in self.asked)
 
     @cached_property
@@ -106,12 +109,12 @@ class Columns:
         """The plain features. `pairs` are correlations, or if there are none the `lengths`."""
         found: dict[str, Floats] = {}
         groups: tuple[tuple[tuple[str, ...], Callable[[], Floats]], ...] = (
-            (MOMENTS, lambda: _moments(pairs)),
-            (DECILES, lambda: _deciles(lengths, order)),
+            (MOMENTS, lambda: moments(pairs)),
+            (DECILES, lambda: deciles(lengths, order)),
             (EIGENVALUES, lambda: _eigenvalues(pairs)),
         )
         for names, compute in groups:
-            if any(name in names for name in self.plain):
+            if not self._plain.isdisjoint(names):
                 found.update(zip(names, compute().T[..., None], strict=True))
         return found
 
@@ -152,17 +155,6 @@ def _expand(columns: object) -> Iterator[str]:
                 f"for the dimension: {', '.join(KINDS)}"
             )
         yield from SETS.get(name, [name])
-
-
-def _moments(pairs: Floats) -> Floats:
-    return np.stack((pairs.mean(axis=1), pairs.std(axis=1)), axis=1)
-
-
-def _deciles(lengths: Floats, order: Ints) -> Floats:
-    below, tenths = np.divmod(np.arange(1, 10) * (order.shape[1] - 1), 10)
-    rows = np.arange(len(order))[:, None]
-    low, high = (lengths[rows, order[:, rank]] for rank in (below, below + (tenths > 0)))
-    return np.asarray(low + tenths / 10 * (high - low))
 
 
 def _eigenvalues(correlations: Floats) -> Floats:

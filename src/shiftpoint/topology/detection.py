@@ -12,7 +12,9 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, Effect
 from shiftpoint.core.errors import InputError, check_count, check_probability
+from shiftpoint.core.memory import step_noise
 from shiftpoint.core.progress import Progress, portion, reporting
+from shiftpoint.core.ranks import normal_scores
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.offline.default import detection as default
@@ -24,6 +26,9 @@ from shiftpoint.topology.recipe import DECIMALS, Recipe
 
 ENOUGH_WINDOWS = 30
 """With fewer, only a very large change stands out."""
+
+SWAYING = 2.5
+"""The inflation from which a feature is taken to follow a state that wanders."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -126,7 +131,7 @@ def detect(
         notes, windows = list(table.notes), recipe.windows(series.values, stride)
         values = _comparable(table, windows, notes)
         with portion(0.7, 0.9):
-            tested = default.detect(_as_columns(values, table.names), alpha=alpha)
+            tested = _test(_as_columns(values, table.names), alpha)
         with portion(0.9, 1.0):
             breaks = gaps.breaks(windows, np.isnan(values[:, 0])) if len(tested) else []
     found = []
@@ -156,6 +161,31 @@ def detect(
         _tested=tested,
         _found=tuple(found),
     )
+
+
+def _test(features: Series, alpha: float) -> Detection:
+    """The changes of the features; or none, if they wander and their ranks show none.
+
+    Features are bent functions of the state. Where that wanders, a bend makes a leap of a drift,
+    and ranks straighten it.
+    """
+    tested, seen = default.detect(features, alpha=alpha), ~np.isnan(features.values[:, 0])
+    if not len(tested) or (n := int(seen.sum())) < ENOUGH_WINDOWS:
+        return tested
+    scores = np.apply_along_axis(normal_scores, 0, features.values[seen])
+    cuts = np.flatnonzero(seen).searchsorted(tested.indices)
+    noises = (
+        step_noise(each, cuts, len(cuts), (0, cuts.item(len(cuts) // 2), n)) for each in scores.T
+    )
+    if all(noise.typical < SWAYING for noise in noises):
+        return tested
+    ranked = features.values.copy()
+    ranked[seen] = scores
+    if (doubt := default.detect(ranked, alpha=alpha).pvalue or 0) <= alpha:
+        return tested
+    # No change passes below the least p-value, which leaves the features' own background.
+    unchanged = default.detect(features, alpha=max((tested.pvalue or 0) / 2, np.finfo(float).tiny))
+    return tested if len(unchanged) else replace(unchanged, pvalue=doubt)
 
 
 def _usable_channels(series: Series, recipe: Recipe) -> Series:

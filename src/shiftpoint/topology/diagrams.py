@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_number, check_positive
+from shiftpoint.core.errors import InputError, check_count, check_limit, check_positive
 from shiftpoint.topology.columns import Columns
 from shiftpoint.topology.matrices import as_matrices, upper_triangles
 from shiftpoint.topology.rips.workspace import MAX_MEMORY, check_memory, find_bars
@@ -96,9 +96,7 @@ def persistence(
     >>> loops
     array([[1. , 1.4]])
     """
-    if max_dimension not in (0, 1, 2):
-        raise InputError(f"max_dimension must be 0, 1 or 2; got {max_dimension!r}")
-    top, reach = int(max_dimension), check_scale(max_scale)
+    top, reach = check_count("max_dimension", max_dimension, most=2), check_scale(max_scale)
     square = as_matrices(matrix, 2)
     if max_memory is not MAX_MEMORY or len(square) > SURELY_FITS:
         check_memory(len(square), top, check_positive("max_memory", max_memory))
@@ -109,6 +107,4 @@ def persistence(
 
 def check_scale(max_scale: float | None) -> float:
     """Return the longest edge that counts, which without a limit is infinite."""
-    if max_scale is None or max_scale == math.inf:
-        return math.inf
-    return check_number("max_scale", max_scale, least=0)
+    return math.inf if max_scale is None else check_limit("max_scale", max_scale)

@@ -54,6 +54,9 @@ class Features(Result):
 
     def lines(self) -> Iterator[str]:
         yield self._headline()
+        if np.isnan(self.values[:, 0]).all():
+            yield "  every window has too many missing values"
+            return
         for name, column in zip(self.names, self.values.T, strict=True):
             low, high = (text.number(each.reduce(column)) for each in (np.fmin, np.fmax))
             yield f"  {name}: {low} to {high}"

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
+from shiftpoint.core.floats import as_numbers
 from shiftpoint.core.jit import kernel
 
 ASYMMETRY = 1e-12
@@ -15,22 +16,14 @@ ASYMMETRY = 1e-12
 SOUND = -1
 
 
-def as_numbers(data: Any, what: str) -> NDArray[Any]:
-    """An array of real numbers, with NaN for masked ones, and no copy if it is one already."""
-    if type(data) is np.ndarray and data.dtype.kind == "f":
-        return data
-    try:
-        array = np.asarray(data)
-        if array.dtype.kind not in "biuf":
-            array = np.asarray(array.tolist(), dtype=np.float64)
-    except (TypeError, ValueError):
-        raise InputError(f"{what} must be an array of numbers; got {data!r:.60}") from None
-    return np.where(data.mask, np.nan, array) if isinstance(data, np.ma.MaskedArray) else array
+def as_reals(name: str, data: Any) -> NDArray[Any]:
+    """`as_numbers`, but with no copy of a large array of single precision."""
+    return data if type(data) is np.ndarray and data.dtype.kind == "f" else as_numbers(name, data)
 
 
 def as_matrices(data: Any, axes: int) -> NDArray[Any]:
     """A square matrix if `axes` is 2, and a stack of them if it is 3."""
-    array = as_numbers(data, "a dissimilarity matrix")
+    array = as_reals("the dissimilarities", data)
     if array.ndim != axes or not 0 < array.shape[-1] == array.shape[-2]:
         wanted = "(n, n)" if axes == 2 else "(windows, n, n)"
         raise InputError(

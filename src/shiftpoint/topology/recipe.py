@@ -11,7 +11,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from shiftpoint.core.arrays import Bools, Floats
-from shiftpoint.core.errors import InputError, check_choice, check_count, check_positive
+from shiftpoint.core.errors import (
+    InputError,
+    check_choice,
+    check_count,
+    check_flags,
+    check_positive,
+)
 from shiftpoint.core.progress import chunks
 from shiftpoint.topology.columns import EIGENVALUES, MOMENTS, SETS, Columns
 from shiftpoint.topology.correlation import FEWEST_CHANNELS, FEWEST_ROWS, correlate, rank
@@ -68,6 +74,7 @@ class Recipe:
         recipe = cls(**options)
         check_choice("dissimilarity", recipe.dissimilarity, DISSIMILARITIES)
         check_count("embedding", recipe.embedding, least=2)
+        check_flags(difference=recipe.difference)
         check_positive("max_memory", recipe.max_memory)
         if recipe.window is not None:
             check_count("window", recipe.window, least=FEWEST_ROWS + bool(recipe.difference))
@@ -127,6 +134,8 @@ class Recipe:
         """A view of shape (windows, rows, channels). The first window starts at row 0."""
         if len(values) < self.rows:
             return np.empty((0, self.rows, values.shape[1]))
+        if len(values) == self.rows:  # as in a stream, where making a view costs most
+            return values[None]
         return sliding_window_view(values, self.rows, axis=0)[::stride].transpose(0, 2, 1)
 
     def points(self, rows: int, channels: int) -> int:

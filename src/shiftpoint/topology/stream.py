@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.native import EXACT_INTEGERS
 from shiftpoint.core.progress import Progress, chunks, portion, reporting
 from shiftpoint.online.alarm import Alarm
 from shiftpoint.online.detector import Detector
@@ -44,14 +45,17 @@ class WindowEngine(ABC):
         recent, seen, window = self.arrays["recent"], self.seen, self.recipe.rows
         rows = np.concatenate((recent, values))
         end = max(seen + (window - 1 - seen) % self.stride, window - 1)
-        ends, alarms = np.arange(end, seen + len(values), self.stride), []
-        if len(ends):
+        alarms = []
+        if end < seen + len(values):
+            ends = np.arange(end, seen + len(values), self.stride)
             windows = self.recipe.windows(
                 rows[len(recent) + end - seen - window + 1 :], self.stride
             )
             alarms = list(self.judge(rows, windows, ends))
         recent[:] = rows[len(values) :]
-        self.arrays["counters"] += len(values), np.isnan(values).all(axis=1).sum()
+        self.arrays["counters"][SEEN] += len(values)
+        if np.count_nonzero(absent := np.isnan(values)):
+            self.arrays["counters"][MISSING] += absent.all(axis=1).sum()
         return alarms
 
     def feed(
@@ -63,7 +67,10 @@ class WindowEngine(ABC):
         if any(arrays[name].shape != own.shape for name, own in self.arrays.items()):
             return False
         self.arrays = arrays
-        return 0 <= self.missing <= self.seen and not np.isinf(arrays["recent"]).any()
+        return (
+            0 <= self.missing <= self.seen <= EXACT_INTEGERS
+            and not np.isinf(arrays["recent"]).any()
+        )
 
 
 class WindowMonitor(Detector):

@@ -1,4 +1,4 @@
-"""Numbers and curves from the bars of many diagrams.
+"""Numbers and curves from the bars of many diagrams, and from the pairs behind them.
 
 The bars of diagram i are `bars[starts[i] : stops[i]]`, finite and in order of birth. The *tent* of
 a bar rises from its birth and falls to its death at a slope of 1.
@@ -45,6 +45,33 @@ def summarise(bars: Floats, starts: Ints, stops: Ints, power: float, numbers: Fl
         row[AMPLITUDE] = longest**1.5 * math.sqrt(cubes / 12)
         row[BOTTLENECK], row[WASSERSTEIN] = longest / 2, longest / 2 * powers ** (1 / power)
         row[FIRST], row[LAST] = bars[starts[diagram], 0], reached
+
+
+@kernel
+def moments(pairs: Floats) -> Floats:
+    """The mean and the deviation of each row."""
+    found, count = np.empty((len(pairs), 2)), pairs.shape[1]
+    for row in range(len(pairs)):
+        mean, squares = pairs[row].sum() / count, 0.0
+        for value in pairs[row]:
+            squares += (value - mean) ** 2
+        found[row, 0], found[row, 1] = mean, math.sqrt(squares / count)
+    return found
+
+
+@kernel
+def deciles(lengths: Floats, order: Ints) -> Floats:
+    """Those of each row, which `order` sorts."""
+    found = np.empty((len(order), 9))
+    for row in range(len(order)):
+        for k in range(9):
+            below, tenths = divmod((k + 1) * (order.shape[1] - 1), 10)
+            low, high = (
+                lengths[row, order[row, below]],
+                lengths[row, order[row, below + (tenths > 0)]],
+            )
+            found[row, k] = low + tenths / 10 * (high - low)
+    return found
 
 
 @kernel

@@ -11,7 +11,7 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.progress import chunks
 from shiftpoint.topology.correlation import FEWEST_CHANNELS
-from shiftpoint.topology.matrices import as_matrices, as_numbers
+from shiftpoint.topology.matrices import as_matrices, as_reals
 from shiftpoint.topology.recipe import Recipe
 from shiftpoint.topology.rips.workspace import MAX_MEMORY
 
@@ -88,7 +88,7 @@ class WindowFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _as_windows(data: Any) -> NDArray[Any]:
-    windows = as_numbers(data, "windows")
+    windows = as_reals("windows", data)
     if windows.ndim != 3 or not windows.shape[2]:
         raise InputError(
             f"windows must have the shape (windows, rows, channels); got {windows.shape}. "

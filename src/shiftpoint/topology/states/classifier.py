@@ -4,6 +4,7 @@ scikit-learn grows the default trees, which are then copied into one plain array
 safe to load, does not depend on scikit-learn's version, and scores a row in microseconds.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -21,6 +22,9 @@ BINS = 255
 """The most that scikit-learn takes."""
 
 NODES = 2 ** (DEPTH + 1) - 1
+
+MOST_VOTE = 1e100
+"""No fit gives as large a one, and the sum of such votes is finite."""
 
 # The fields of a node. Node k has the children 2k + 1 and 2k + 2, and all leaves are at `DEPTH`.
 COLUMN, VALUE = range(2)
@@ -63,14 +67,15 @@ class Forest:
         """Whether the trees are sound for such a table. The kernel checks no bounds."""
         if self.trees.shape[1:] != (states, NODES, 2) or np.isnan(self.trees).any():
             return False
+        if np.abs(self.trees[:, :, NODES // 2 :]).max(initial=0) > MOST_VOTE:
+            return False
         return bool(np.isin(self.trees[..., COLUMN], np.arange(columns)).all())
 
     def predict_proba(self, features: Floats) -> Floats:
         votes = np.zeros((len(features), self.trees.shape[1]))
         for start, stop in chunks(len(features), self.trees[..., 0, 0].size * DEPTH):
             _vote(self.trees, np.ascontiguousarray(features[start:stop]), votes[start:stop])
-        odds = np.exp(votes - votes.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return votes
 
 
 def default_model() -> Any:
@@ -95,12 +100,15 @@ def train(model: Any, features: Floats, numbers: Ints) -> Any:
 
 def score(classifier: Any, features: Floats, states: int) -> Floats:
     """A score for each window and state, or NaN for a window without features."""
-    scores, known = np.full((len(features), states), np.nan), ~np.isnan(features[:, 0])
-    if known.any() and hasattr(classifier, "predict_proba"):
-        scores[known] = classifier.predict_proba(features[known])
-    elif known.any():
-        scores[known] = np.eye(states)[classifier.predict(features[known])]
-    return scores
+    void = np.isnan(features[:, 0])
+    if np.count_nonzero(void) or not len(void):
+        scores = np.full((len(features), states), np.nan)
+        if not void.all():
+            scores[~void] = score(classifier, features[~void], states)
+        return scores
+    if not hasattr(classifier, "predict_proba"):
+        return np.asarray(np.eye(states)[classifier.predict(features)])
+    return np.array(classifier.predict_proba(features), np.float64).reshape(len(features), states)
 
 
 def _copy_nodes(nodes: Any, source: int, tree: Floats, target: int) -> None:
@@ -117,6 +125,7 @@ def _copy_nodes(nodes: Any, source: int, tree: Floats, target: int) -> None:
 
 @kernel
 def _vote(trees: Floats, features: Floats, votes: Floats) -> None:
+    """Add up the votes, which are 0 at first, and turn them into shares."""
     for row in range(len(features)):
         for stage in range(len(trees)):
             for state in range(trees.shape[1]):
@@ -126,3 +135,9 @@ def _vote(trees: Floats, features: Floats, votes: Floats) -> None:
                         2 * node + 1 + (features[row, int(tree[node, COLUMN])] > tree[node, VALUE])
                     )
                 votes[row, state] += tree[node, VALUE]
+        own, top, total = votes[row], votes[row].max(), 0.0
+        for state in range(len(own)):
+            own[state] = math.exp(own[state] - top)
+            total += own[state]
+        for state in range(len(own)):
+            own[state] /= total

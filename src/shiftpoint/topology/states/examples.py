@@ -101,6 +101,8 @@ def _run_notes(runs: Sequence[Run], window: int) -> list[str]:
         notes.append(f"skipped {text.count(missing, 'missing value')}")
     others = (note for run in runs for note in run.notes if "missing value" not in note)
     notes += {note.split()[0]: note for note in others}.values()
+    if empty := sum(run.missing == run.values.size for run in runs):
+        notes.append(f"left out {text.count(empty, 'run')} without any value")
     if short := sum(len(run) < window for run in runs):
         notes.append(f"left out {text.count(short, 'run')} shorter than a window")
     return notes

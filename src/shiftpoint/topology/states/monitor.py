@@ -49,7 +49,7 @@ class StateMonitor(WindowMonitor):
     def __init__(self, predictor: StatePredictor, *, patience: int | None = None) -> None:
         if not isinstance(predictor, StatePredictor):
             raise InputError(f"StateMonitor takes a fitted StatePredictor; got {predictor!r:.60}")
-        predictor.check_fitted()
+        predictor._check_fitted()
         # A copy, so that fitting the predictor again does not reach into a running monitor.
         self._predictor, self._width = copy.copy(predictor), len(predictor.channels)
         patience = check_patience(patience, predictor.recipe.rows, predictor.stride)

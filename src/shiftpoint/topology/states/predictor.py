@@ -7,7 +7,7 @@ import numpy as np
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_count
+from shiftpoint.core.errors import InputError, check_count, check_flags
 from shiftpoint.core.native import as_frame
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Settings, plain
@@ -108,6 +108,7 @@ class StatePredictor(Storable):
         validate
             False skips the validation, which fits ten more models.
         """
+        check_flags(validate=validate)
         parts = as_runs(data, labels, runs, times)
         recipe = check_runs(parts, self._asked)
         wider, rival = with_rival(recipe)
@@ -143,7 +144,7 @@ class StatePredictor(Storable):
 
         `labels` are only for the plot. `patience` is as for `StateMonitor`.
         """
-        self.check_fitted()
+        self._check_fitted()
         patience = check_patience(patience, self.recipe.rows, self.stride)
         run = self._one_run(data, labels, times)
         windows = self.recipe.windows(run.values, self.stride)
@@ -169,7 +170,7 @@ class StatePredictor(Storable):
         scores[np.isnan(windows[:, -1]).all(axis=1)] = np.nan
         return scores
 
-    def check_fitted(self) -> None:
+    def _check_fitted(self) -> None:
         if not self.states:
             raise InputError("this predictor has learnt nothing yet; call fit first")
 
@@ -196,6 +197,8 @@ class StatePredictor(Storable):
                 f"the predictor learnt from {text.count(len(self.channels), 'channel')} "
                 f"({text.listing(self.channels, 3)}), and got {len(run.names):,}; give the same"
             )
+        if run.missing == run.values.size:
+            raise InputError("every value is missing; check the columns")
         check_length(len(run), self.recipe.rows)
         return run
 
@@ -204,7 +207,7 @@ class StatePredictor(Storable):
         return None if isinstance(self.classifier, Forest) else self.classifier
 
     def _header(self) -> dict[str, Any]:
-        self.check_fitted()
+        self._check_fitted()
         learnt = {"states": self.states, "channels": self.channels, "label": self.label}
         return dict(plain({"settings": self.settings, **learnt}))
 

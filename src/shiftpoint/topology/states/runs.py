@@ -128,7 +128,7 @@ def check_runs(runs: Sequence[Run], recipe: Recipe) -> Recipe:
     """Return the recipe as it is fixed for runs that are alike, and not all too short."""
     if len(widths := {len(run.names) for run in runs}) > 1:
         raise InputError(f"the runs have {text.listing(sorted(widths))} channels; give the same")
-    longest = max(runs, key=len)
+    longest = max(runs, key=lambda run: (run.missing < run.values.size, len(run)))
     recipe = recipe.for_values(longest.values)
     check_length(len(longest), recipe.rows)
     return recipe
@@ -220,7 +220,7 @@ def _cut(channels: Series, labels: Any, runs: Any, times: Times | None) -> list[
     label_name = getattr(labels, "name", None)
     for key, listed in members.items():
         rows = np.array(listed)
-        series = as_series(channels.values[rows], times and times.take(rows))
+        series = _as_part(channels.values[rows], times and times.take(rows))
         if times and not times.are_labels:
             rows = rows[np.argsort(times.values[rows], kind="stable")]
         run = Run(
@@ -231,6 +231,13 @@ def _cut(channels: Series, labels: Any, runs: Any, times: Times | None) -> list[
         )
         parts.append(run)
     return parts
+
+
+def _as_part(values: Floats, times: Times | None) -> Series:
+    """A run without any value is no fault of the others, so it is refused only where it is used."""
+    if not np.isnan(values).all():
+        return as_series(values, times)
+    return replace(as_series(np.zeros_like(values), times), values=values, missing=values.size)
 
 
 def _cells(given: Any) -> list[Any]:

@@ -70,6 +70,7 @@ class Validation(Result):
 
     @property
     def balanced_accuracy(self) -> float:
+        """That of the model."""
         return self.model.balanced_accuracy
 
     def lines(self) -> Iterator[str]:
