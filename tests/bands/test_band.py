@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from benchmarks.band_coverage import LEVELS, MODELS, coverage, halfway, mixture
 from shiftpoint import InputError, band, bands, load
+from shiftpoint.bands.timed.cells import fit_cells
 from shiftpoint.simulate import sir
 from tests.bands import slow_bands
 
@@ -44,7 +45,8 @@ def test_scores_follow_their_definition_and_the_intervals_are_what_is_tested(val
     values[:, 0, 0] = np.nan_to_num(values[:, 0, 0])
     fitted, (scores, cells) = band(values, level=0.6), slow_bands.band_scores(values, new)
     check = fitted.check(new)
-    assert_allclose(fitted.scores, scores)
+    assert_allclose(fit_cells(values)[1], scores)  # before the allowance for gaps
+    assert np.isnan(values).any() or np.allclose(fitted.scores, scores)
     assert_allclose(check.scores, np.fmax.reduce(cells, axis=1))
     drawn = [
         all(((p[:, 0] <= y) & (y <= p[:, 1])).any() for p, y in zip(row, point, strict=True))
@@ -199,7 +201,7 @@ def test_results_become_json_tables_and_plots_with_their_gaps():
         (lambda: band(NINE[0]), "shape"),
         (lambda: band([]), "empty"),
         (lambda: band("curves.csv"), "read"),
-        (lambda: band([[1, "a"], [2, 3]]), "numbers"),
+        (lambda: band([[1, "a"], [2, 3]]), "'a', is not a number"),
         (lambda: band([[1, 2], [np.inf, 3]]), r"\[1, 0\].*infinite"),
         (lambda: band(NINE * np.nan), "missing"),
         (lambda: band(np.where(np.eye(9), 1, np.nan)), "same time"),
@@ -217,3 +219,21 @@ def test_results_become_json_tables_and_plots_with_their_gaps():
 def test_bad_input_is_named(call, words):
     with pytest.raises(InputError, match=words):
         call()
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_gaps_in_the_ensemble_do_not_narrow_the_band_for_whole_curves(smooth):
+    rng, shares = np.random.default_rng(5), []
+    for _ in range(100):  # a standard error of 0.003; without the correction 0.84 and 0.87
+        curves = rng.normal(size=(500, 40))
+        curves = curves.cumsum(axis=1) if smooth else curves
+        gapped = np.where(rng.random((200, 40)) < 0.4, np.nan, curves[:200])
+        shares.append(band(gapped).contains(curves[200:]).mean())
+    assert np.mean(shares) == pytest.approx(0.9, abs=0.015)
+
+
+def test_a_window_is_on_the_clock_of_the_curves():
+    times = [f"2024-05-13T{hour:02}:00+09:00" for hour in range(12)]
+    curves = np.random.default_rng(0).normal(size=(20, 12))
+    fitted = band(curves, times=times, window=("2024-05-13T02:00", "2024-05-13T04:00"))
+    assert np.flatnonzero(np.isfinite(fitted.upper)).tolist() == [2, 3, 4]

@@ -131,3 +131,8 @@ def test_a_ranking_reports_and_draws_its_groups(reference):
 def test_bad_input_is_named(call, words):
     with pytest.raises(InputError, match=words):
         call()
+
+
+def test_curves_keep_their_numbers_when_an_empty_one_is_left_out():
+    ranked = bands.rank([[0, 1], [None, None], [0, 2], [0, 9]])
+    assert ranked.table()["curve"] == ["0", "2", "3"]

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from shiftpoint.bands.input.curves import as_numbers
+from shiftpoint.bands.input.curves import finite_numbers
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_count
 
 TRIANGLE = np.array([[0.0, 0.0], [0.5, 3**0.5 / 2], [1.0, 0.0]])
 """The corners: the first part at the bottom left, the second on top, the third bottom right."""
+
+MOST_PARTS = 10_000
+"""The corners of so many take 0.8 GB."""
 
 
 def ternary_xy(parts: Any) -> Floats:
@@ -44,7 +47,7 @@ def simplex_corners(p: int) -> Floats:
     >>> simplex_corners(3).round(2).tolist()
     [[1.0, 0.0], [-0.5, 0.87], [-0.5, -0.87]]
     """
-    later = np.arange(check_count("the number of parts", p, least=3) - 1, 0, -1)
+    later = np.arange(check_count("the number of parts", p, least=3, most=MOST_PARTS) - 1, 0, -1)
     heights = np.sqrt(p * later / ((p - 1) * (later + 1)))
     return np.eye(p, p - 1) * heights - np.tri(p, p - 1, -1) * heights / later
 
@@ -57,7 +60,7 @@ def nearest_on_simplex(points: Any) -> Floats:
     >>> nearest_on_simplex([0.75, 0.75, -1.0]).tolist()
     [0.5, 0.5, 0.0]
     """
-    rows = np.atleast_1d(as_numbers(points, "points"))
+    rows = np.atleast_1d(finite_numbers(points, "points"))
     largest = np.sort(rows)[..., ::-1].cumsum(axis=-1)
     shift = ((largest - 1) / np.arange(1, rows.shape[-1] + 1)).max(axis=-1, keepdims=True)
     return np.asarray(np.maximum(rows - shift, 0))
@@ -70,7 +73,7 @@ def embed(values: Floats, embedding: str) -> Floats:
 
 def shares(parts: Any) -> Floats:
     """Each row over its sum. A row with a missing part is missing."""
-    rows = np.atleast_1d(as_numbers(parts, "parts"))
+    rows = np.atleast_1d(finite_numbers(parts, "parts"))
     totals = rows.sum(axis=-1, keepdims=True)
     if (faults := (rows < 0) | (totals == 0)).any():
         place = np.argwhere(faults)[0, :-1].tolist()

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from shiftpoint.bands.input.curves import as_numbers, check_size
+from shiftpoint.bands.input.curves import check_size, finite_numbers
 from shiftpoint.bands.input.tables import column_numbers
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.columns import Names, named
-from shiftpoint.core.errors import InputError, check_number
-from shiftpoint.core.native import as_frame, codes
+from shiftpoint.core.errors import InputError, check_flags, check_list, check_number, check_texts
+from shiftpoint.core.native import EXACT_INTEGERS, as_frame, codes
 from shiftpoint.core.text import listing
 
 
@@ -60,10 +60,16 @@ def agents_to_counts(
     >>> agents_to_counts({"tI": [0, 0.5, None], "tR": [2, None, None]}).rows()
     [(0, 2, 1, 0), (1, 1, 2, 0), (2, 1, 1, 1)]
     """
+    check_flags(changes_only=changes_only)
+    check_texts(birth=birth, death=death)
+    states = None if states is None else check_list("states", states)
+    names = None if names is None else check_list("names", names)
     if isinstance(agents, Mapping):
         agents = _from_columns(agents)
     if (frame := as_frame(agents)) is None:
-        array = as_numbers(agents, "agents")
+        array = finite_numbers(agents, "agents")
+        if not array.ndim:
+            raise InputError(f"agents must be a table with a row for each; got {agents!r:.60}")
         frame = as_frame(pl.from_numpy(array.reshape(len(array), -1), orient="row"))
         assert frame is not None
         states = states or frame.columns
@@ -80,7 +86,7 @@ def agents_to_counts(
             f"all differ; got {listing([*labels, *groups])}"
         )
     _refuse_disorder(entries, stages)
-    first = math.ceil(check_number("t_min", t_min))
+    first = math.ceil(check_number("t_min", t_min, least=-EXACT_INTEGERS, most=EXACT_INTEGERS))
     latest = np.nanmax(np.concatenate(([first], entries.ravel(), born, dead)))
     last = math.ceil(latest) if t_max is None else check_number("t_max", t_max, least=first)
     curves, length = codes(frame, groups), int(last) - first + 1

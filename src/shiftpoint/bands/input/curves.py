@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from operator import length_hint
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +10,15 @@ import numpy as np
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError
+from shiftpoint.core.floats import as_numbers
 from shiftpoint.core.native import as_frame
 from shiftpoint.core.times import Time, Times, as_times
 
 MOST_VALUES = 200_000_000
 """1.6 GB, and a band takes three times that. Ten thousand curves of a year are a fiftieth."""
+
+LARGEST, SQUARABLE = 1e290, 1e120
+"""Sums of values up to the first stay finite, and sums of the squares of those up to the second."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -148,7 +153,7 @@ def check_size(*shape: int) -> None:
         )
 
 
-def as_numbers(data: Any, name: str) -> Floats:
+def finite_numbers(data: Any, name: str) -> Floats:
     """A fresh array with NaN for what is missing. Curves of unequal length are filled up."""
     if isinstance(data, str | bytes) or hasattr(data, "__fspath__"):
         raise InputError(f"{name} is the text {data!r:.60}; for a file, pass read(path)")
@@ -156,7 +161,9 @@ def as_numbers(data: Any, name: str) -> Floats:
     if isinstance(data, list | tuple) and data and as_frame(data[0]) is not None:
         raise InputError(f"{name} is a list of tables; join them, with a column that numbers them")
     try:
-        numbers = _floats(data)
+        numbers = _floats(name, data)
+    except InputError:
+        raise
     except (TypeError, ValueError, OverflowError):
         raise InputError(
             f"{name} must be a list or an array of numbers, with None for a missing one and the "
@@ -164,23 +171,32 @@ def as_numbers(data: Any, name: str) -> Floats:
         ) from None
     if not numbers.size:
         raise InputError(f"{name} is empty; give at least one value")
-    if (infinite := np.isinf(numbers)).any():
+    if (huge := np.abs(numbers) > LARGEST).any():
+        fault = "infinite" if np.isinf(numbers[huge][0]) else f"beyond {LARGEST:g}"
         raise InputError(
-            f"the value at {np.argwhere(infinite)[0].tolist()} of {name} is infinite; "
+            f"the value at {np.argwhere(huge)[0].tolist()} of {name} is {fault}; "
             "correct it, or mark it as missing"
         )
     return numbers
 
 
-def _floats(data: Any) -> Floats:
-    if np.ma.isMaskedArray(data):
-        data = np.ma.filled(data.astype(np.float64), np.nan)
+def check_squares(values: Floats) -> None:
+    """Refuse a unit in which squared differences overflow or vanish."""
+    largest = max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None))
+    if largest > SQUARABLE or 0 < largest < 1 / SQUARABLE:
+        raise InputError(
+            f"values of about {largest:.3g} cannot be squared, which this method needs; "
+            "use a unit in which they are nearer to 1"
+        )
+
+
+def _floats(name: str, data: Any) -> Floats:
     if getattr(getattr(data, "dtype", None), "kind", "f") in "cmM":
         raise TypeError
-    try:
-        return np.array(data, dtype=np.float64, order="C")
-    except ValueError:
-        curves = [np.array(curve, dtype=np.float64) for curve in data]
+    nested = isinstance(data, list | tuple) or getattr(data, "dtype", None) == "O"
+    if not nested or len({length_hint(each) for each in data}) < 2:
+        return np.array(as_numbers(name, data), order="C")
+    curves = [as_numbers(name, curve) for curve in data]
     (point,) = {curve.shape[1:] for curve in curves if len(curve)}
     filled = np.full((len(curves), max(map(len, curves)), *point), np.nan)
     for row, curve in zip(filled, curves, strict=True):

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shiftpoint.bands.input.curves import Ensemble, as_numbers
+from shiftpoint.bands.input.curves import Ensemble, finite_numbers
 from shiftpoint.bands.input.roles import find_layout
 from shiftpoint.bands.input.tables import from_table, parts
 from shiftpoint.core import text
 from shiftpoint.core.columns import Names
-from shiftpoint.core.errors import InputError
+from shiftpoint.core.errors import InputError, check_list
 from shiftpoint.core.native import indexed_frame
 from shiftpoint.core.times import as_times
 
@@ -60,7 +60,7 @@ def as_ensemble(
     frame = None if isinstance(curves, Ensemble) else indexed_frame(curves)
     if frame is not None:
         (found,) = _from_frame(frame, None, times, curve, value, variable).values()
-    elif curve or value or variable:
+    elif any(option is not None for option in (curve, value, variable)):
         raise InputError("curve, value and variable choose among columns, so they need a table")
     else:
         found = curves if isinstance(curves, Ensemble) else from_array(curves)
@@ -114,7 +114,7 @@ def _from_frame(
 
 
 def from_array(data: Any) -> Ensemble:
-    values = as_numbers(data, "curves")
+    values = finite_numbers(data, "curves")
     if values.ndim not in (2, 3):
         raise InputError(
             "curves must have the shape (curves, times) or (curves, times, variables); "
@@ -141,7 +141,7 @@ def with_times(ensemble: Ensemble, times: Any) -> Ensemble:
 
 
 def _labels(option: str, labels: Any, count: int, noun: str) -> tuple[str, ...]:
-    given = tuple(map(str, labels if np.iterable(labels) and type(labels) is not str else [labels]))
+    given = tuple(map(str, [labels] if isinstance(labels, str) else check_list(option, labels)))
     if len(given) != count:
         raise InputError(f"{option} has {len(given):,} entries for {text.count(count, noun)}")
     return given

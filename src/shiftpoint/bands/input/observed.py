@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shiftpoint.bands.input.curves import Ensemble, as_numbers, span
+from shiftpoint.bands.input.curves import Ensemble, finite_numbers, span
 from shiftpoint.bands.input.entry import from_array, with_times
 from shiftpoint.bands.input.roles import Layout, find_time, is_curve_name
 from shiftpoint.bands.input.tables import pivot
@@ -31,7 +31,7 @@ def observe(model: Ensemble, data: Any, times: Any = None) -> tuple[Ensemble, bo
         return _with_variables(model, _from_table(model, frame, times)), True
     if as_column(data) is not None:
         times, data = time_index(data) if times is None else times, as_values(data)
-    values, width = as_numbers(data, "the curve"), len(model.names)
+    values, width = finite_numbers(data, "the curve"), len(model.names)
     is_column = values.shape[1:] == (1,) and model.values.shape[1] > 1
     lone = values.ndim == 1 or (values.ndim == 2 and (width > 1 or is_column))
     found = from_array(values[None] if lone else values)

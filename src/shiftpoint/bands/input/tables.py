@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from shiftpoint.bands.input.curves import Ensemble, as_numbers, check_size
+from shiftpoint.bands.input.curves import Ensemble, check_size, finite_numbers
 from shiftpoint.bands.input.roles import HUB_CURVE, HUB_TIME, Layout
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
@@ -107,10 +107,7 @@ def pivot(frame: Frame, layout: Layout, curves: Ints) -> Ensemble:
 
 
 def column_numbers(frame: Frame, name: str) -> Floats:
-    cells: Any = as_cells(frame[name])
-    if cells.dtype.kind == "O":
-        cells = [None if is_missing(cell) else cell for cell in cells]
-    return as_numbers(cells, f"the column {name!r}")
+    return finite_numbers(as_cells(frame[name]), f"the column {name!r}")
 
 
 def _labels(frame: Frame, layout: Layout, fixed: list[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from shiftpoint.bands.conformal import SLACK, check_level
-from shiftpoint.bands.input.curves import as_numbers
+from shiftpoint.bands.input.curves import finite_numbers
 from shiftpoint.bands.paths.regions import ROUNDING, Balls, Region, as_points, distinct
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
@@ -101,7 +101,7 @@ def density_region(
     )
     with reporting(progress):
         left_out = np.sort(n * region.density(sample) - region.peak) / (n - 1)
-    place = math.floor((1 - level) * (n + 1) + SLACK)
+    place = min(math.floor((1 - level) * (n + 1) + SLACK), n)
     return replace(region, threshold=max(float(left_out[place - 1]), 0.0) if place else 0.0)
 
 
@@ -130,9 +130,9 @@ def walther_region(
 
 
 def _as_covariance(bandwidth: Any, width: int) -> Floats:
-    matrix = np.atleast_2d(as_numbers(bandwidth, "bandwidth"))
+    matrix = np.atleast_2d(finite_numbers(bandwidth, "bandwidth"))
     if matrix.shape == (width, width) and (np.diag(matrix) > 0).all():
-        unitless = matrix / np.sqrt(np.outer(np.diag(matrix), np.diag(matrix)))
+        unitless = matrix / np.outer(*[np.sqrt(np.diag(matrix))] * 2)
         if np.allclose(unitless, unitless.T) and np.linalg.eigvalsh(unitless)[0] > ROUNDING:
             return matrix
     raise InputError(

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from shiftpoint.bands.conformal import SLACK, check_enough, check_level, limit
-from shiftpoint.bands.input.curves import Ensemble
+from shiftpoint.bands.input.curves import Ensemble, check_squares
 from shiftpoint.bands.input.entry import as_ensemble
 from shiftpoint.bands.paths.density import density_region
 from shiftpoint.bands.paths.regions import Balls, Ellipsoids, Hull, Region, distinct
@@ -16,7 +16,7 @@ from shiftpoint.bands.ranking.matrix import as_matrix
 from shiftpoint.bands.ranking.result import Ranking, RankOptions, rank
 from shiftpoint.bands.simplex import EMBEDDINGS, embed
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.errors import InputError, check_choice
+from shiftpoint.core.errors import InputError, check_choice, check_texts
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.seeds import Seed, generator
@@ -66,6 +66,7 @@ def path_band(
     (True, False)
     """
     level, method = check_level(level), check_choice("method", method, METHODS)
+    check_texts(ranking=ranking, embedding=embedding)
     if method in ("kde", "ellipsoids") and (ranking or options):
         raise InputError(f"the method {method} ranks no curves; leave out the ranking's options")
     ensemble = as_ensemble(curves, times=times)
@@ -73,7 +74,7 @@ def path_band(
         raise InputError("a path needs at least two variables; for one, use the band in time")
     usual = {2: "none", 3: "ternary_xy"}.get(width, "unit_radius")
     embedding = check_choice("embedding", embedding or usual, EMBEDDINGS)
-    points = embed(ensemble.values, embedding)
+    check_squares(points := embed(ensemble.values, embedding))
     whole, kept, scores, ranked = complete_points(points), np.arange(len(points)), None, None
     region: Region
     with reporting(progress):

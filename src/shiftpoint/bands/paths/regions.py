@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial import ConvexHull, KDTree, QhullError
 from scipy.special import fdtri
 
-from shiftpoint.bands.input.curves import as_numbers
+from shiftpoint.bands.input.curves import check_squares, finite_numbers
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
@@ -197,9 +197,10 @@ class Ellipsoids(Region):
 
 def as_points(points: Any, *, flat: bool = True) -> Floats:
     """Finite coordinates. With `flat` they are rows, of which a flat list has one column."""
-    given = as_numbers(points, "points")
+    given = finite_numbers(points, "points")
     if given.ndim > 2 or np.isnan(given).any():
         raise InputError("points must be rows of coordinates, none of them missing")
+    check_squares(given)
     return np.atleast_2d(given.T).T if flat and given.ndim < 2 else given
 
 

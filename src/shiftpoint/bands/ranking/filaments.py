@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from shiftpoint.bands.input.curves import Ensemble, as_numbers, check_size
+from shiftpoint.bands.input.curves import Ensemble, check_size, check_squares, finite_numbers
 from shiftpoint.bands.input.entry import as_ensemble
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_count
@@ -33,7 +33,7 @@ def compress(curves: Any, n_points: int = POINTS) -> Floats:
     """
     if isinstance(curves, Ensemble) or as_frame(curves) is not None:
         return filaments(as_ensemble(curves).values, n_points)
-    paths = as_numbers(curves, "curves")
+    paths = finite_numbers(curves, "curves")
     if paths.ndim not in (2, 3):
         raise InputError(f"a path must have the shape (points, variables); got {paths.shape}")
     return filaments(paths, n_points) if paths.ndim == 3 else filaments(paths[None], n_points)[0]
@@ -43,6 +43,7 @@ def filaments(paths: Floats, n_points: int) -> Floats:
     """`compress` for a validated array."""
     shape = len(paths), check_count("n_points", n_points, least=2), paths.shape[2]
     check_size(*shape)
+    check_squares(paths)
     compressed, lengths = np.full(shape, np.nan), np.empty(paths.shape[1])
     whole = np.empty(paths.shape[1:])
     for start, stop in chunks(len(paths), paths[0].size + compressed[0].size):

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.errors import InputError, check_number
+from shiftpoint.core.errors import InputError, check_limit
+from shiftpoint.core.floats import as_numbers
 from shiftpoint.core.jit import kernel
 
 MOST_CURVES = 20_000
@@ -59,7 +60,7 @@ def as_new(new: Any, matrix: Floats) -> Floats:
 def as_distance(name: str, scale: Scale, matrix: Floats) -> float:
     """An option in the units of the matrix."""
     if not isinstance(scale, str):
-        return math.inf if scale == math.inf else check_number(name, scale, least=0)
+        return check_limit(name, scale)
     with suppress(ValueError):
         if scale.endswith("%") and 0 <= (share := float(scale[:-1]) / 100) <= 1:
             return _quantile(matrix, share)
@@ -77,10 +78,7 @@ def edges(matrix: Floats, above: float, up_to: float) -> tuple[Floats, Ints]:
 def _as_rows(name: str, distances: Any) -> Floats:
     if len(shape := getattr(distances, "shape", ())) == 2:
         check_pairs(*shape)
-    try:
-        rows: Floats = np.atleast_2d(np.require(distances, np.float64, ["C", "W", "E"]))
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be a matrix of numbers; got {distances!r:.60}") from None
+    rows: Floats = np.atleast_2d(np.require(as_numbers(name, distances), None, ["C", "W", "E"]))
     if rows.ndim != 2 or not rows.size:
         raise InputError(f"{name} must be a matrix, as from distances(); got {rows.shape}")
     if not (rows.min() >= 0 and rows.max() < math.inf):

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from shiftpoint.bands.input.curves import Ensemble
+from shiftpoint.bands.input.curves import Ensemble, check_squares
 from shiftpoint.bands.input.entry import as_ensemble
 from shiftpoint.bands.input.observed import align, observe
 from shiftpoint.bands.ranking.filaments import POINTS, filaments
 from shiftpoint.bands.ranking.matrix import check_pairs
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_choice
+from shiftpoint.core.errors import InputError, check_choice, check_flags
 from shiftpoint.core.jit import generic, kernel, op
 from shiftpoint.core.progress import Progress, chunks, reporting
 
@@ -66,6 +66,9 @@ def distances(
         others, _ = observe(ensemble, new)
         sides.append(align(ensemble, others)[0] if timed else others.values)
     check_pairs(len(sides[-1]), len(ensemble))
+    check_flags(standardize=standardize)
+    for side in sides:
+        check_squares(side)
     if standardize:
         sides = [side / _deviations(ensemble) for side in sides]
     if metric.startswith("filament"):

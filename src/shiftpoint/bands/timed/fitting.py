@@ -8,9 +8,10 @@ from shiftpoint.bands.conformal import check_enough, check_level
 from shiftpoint.bands.input.entry import as_ensemble
 from shiftpoint.bands.ranking.result import RankOptions, rank
 from shiftpoint.bands.timed.cells import Cells, fit_cells
+from shiftpoint.bands.timed.gaps import as_if_complete
 from shiftpoint.bands.timed.result import TimeBand
 from shiftpoint.core import text
-from shiftpoint.core.errors import InputError, check_choice
+from shiftpoint.core.errors import InputError, check_choice, check_texts
 from shiftpoint.core.progress import Progress, reporting
 from shiftpoint.core.result import Settings
 
@@ -62,6 +63,7 @@ def band(
     (True, False)
     """
     level, method = check_level(level), check_choice("method", method, METHODS)
+    check_texts(ranking=ranking)
     if method != "envelope" and (ranking or options):
         raise InputError(
             f"the method {method} has no option {min(options, default='ranking')!r}; rankings are "
@@ -77,6 +79,7 @@ def band(
     with reporting(progress):
         if method == "conformal":
             cells, scores = fit_cells(ensemble.values)
+            scores = as_if_complete(scores, cells, values) if missing else scores
         elif method == "envelope":
             ranked = rank(ensemble, ranking or "modified_band_depth", **options)
             kept = values[ranked.central(level)]
