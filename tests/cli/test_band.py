@@ -18,11 +18,14 @@ def series(done):
 
 def test_a_group_with_too_few_curves_does_not_stop_the_others(run, tmp_path):
     (tmp_path / "seen.csv").write_text("horizon;cases\n1;6,5\n2;99\n")
-    done = run("band - --by scenario_id --observed seen.csv --format json --plot b.svg", HUB)
+    (tmp_path / "hub.csv").write_text(HUB)
+    outputs = "--format json --plot b.svg --report b.html"
+    done = run(f"band hub.csv --by scenario_id --observed seen.csv --jobs 2 {outputs}")
     found = series(done)
     assert (done.returncode, found["A"]["first_exit"], found["A"]["pvalue"]) == (2, 1, 1 / 13)
     assert "at least 9 curves" in found["B"]["error"]
     assert (tmp_path / "b.svg").stat().st_size
+    assert "<h1>hub.csv</h1>" in (tmp_path / "b.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -272,3 +272,22 @@ def test_hundreds_of_columns_are_each_typed_on_their_own(table, monkeypatch):
     frame = table("\n".join(map(";".join, rows[:3]))).frame
     assert frame.rows() == rows[3:]
     assert frame.dtypes[:3] == [pl.Int64, pl.Float64, pl.Float64]
+
+
+def test_a_stray_cell_far_outside_a_sheet_is_named_as_the_cause(table):
+    book = openpyxl.Workbook()
+    book.active["C4"], book.active["C5"], book.active["C6"], book.active["C7"] = "x", 1, 2, "oops"
+    book.active["C8"] = 3
+    book.save(near := io.BytesIO())
+    with pytest.raises(InputError, match="line 7: 'oops'"):
+        table(near.getvalue())
+    book.active["XFD1048576"] = 1
+    book.save(far := io.BytesIO())
+    with pytest.raises(InputError, match="stray cells"):
+        table(far.getvalue())
+
+
+def test_a_name_may_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~draft.csv").write_text(CLEAN)
+    assert read("~draft.csv").rows() == ROWS

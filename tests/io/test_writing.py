@@ -56,3 +56,8 @@ def test_bad_targets_are_refused(tmp_path):
     for name, words in [("alias", "overwrite"), ("absent/out", "no folder"), (".", "is a folder")]:
         with pytest.raises(InputError, match=words):
             check_target(tmp_path / name, keep=[source])
+
+
+def test_a_name_that_the_system_refuses_is_an_input_error(tmp_path):
+    with pytest.raises(InputError, match="cannot write"):
+        check_target(tmp_path / ("x" * 300))

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from shiftpoint.core.errors import InputError
+from shiftpoint.core.errors import InputError, check_count
 
 
 class Format(StrEnum):
@@ -141,7 +141,7 @@ def parse_period(period: str) -> int | Literal["auto"] | None:
         return "auto" if period.lower() == "auto" else None
     if not period.isdecimal() or int(period) < 2:
         raise InputError(f"--period must be auto, none or a whole number from 2; got {period!r}")
-    return int(period)
+    return check_count("--period", int(period))
 
 
 def parse_exposure(exposure: str | None) -> str | float | None:

@@ -43,7 +43,9 @@ def _covering(chars: frozenset[str]) -> tuple[str, ...]:
         # Matplotlib's Last Resort has a box for every character.
         if font.style == "normal" and font.name not in found and "Last Resort" not in font.name:
             with suppress(OSError, RuntimeError):  # removed or damaged since it was listed
-                found[font.name] = frozenset(char for char in chars if _has(font.fname, char))
+                if any(_has(font.fname, char) for char in chars):
+                    face = font_manager.findfont(font_manager.FontProperties(family=[font.name]))
+                    found[font.name] = frozenset(char for char in chars if _has(face, char))
     families = []
     for name in sorted(found, key=lambda name: (-len(found[name]), name)):
         if chars & found[name]:

@@ -10,7 +10,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ from polars import selectors
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.text import listing
-from shiftpoint.io.grid import EMPTY, Grid, as_grid, cell_text, check_size, split_grid
+from shiftpoint.io.grid import EMPTY, MOST_CELLS, Grid, as_grid, cell_text, check_size, split_grid
 from shiftpoint.io.numbers import NUMBER
 from shiftpoint.io.paths import as_path
 
@@ -49,14 +49,13 @@ def load(path: str | PathLike[str]) -> bytes:
     """The bytes of a file, or for "-" of standard input. A path is never a pattern or a URL."""
     try:
         if path == "-":
-            data = sys.stdin.buffer.read(MOST_BYTES + 1)
+            data = _read(sys.stdin.buffer)
         else:
             _check_bytes(as_path(path).stat().st_size)
             with as_path(path).open("rb") as file:
-                data = file.read(MOST_BYTES + 1)
+                data = _read(file)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
-    _check_bytes(len(data))
     if not data:
         raise InputError(EMPTY)
     return data
@@ -150,6 +149,11 @@ def workbook(data: bytes, sheet: str | None, how: list[str]) -> Grid:
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         chosen = max(sheets, key=lambda each: each.height * each.width)
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+        if "Cell limit" in str(error):
+            raise InputError(
+                f"a sheet passes the limit of {MOST_CELLS:,} cells; split it, or remove stray "
+                "cells far outside the table"
+            ) from None
         raise InputError(
             f"the file is an archive, or a damaged or locked workbook ({error}); "
             "unpack it, or save it again as xlsx or CSV"
@@ -157,8 +161,7 @@ def workbook(data: bytes, sheet: str | None, how: list[str]) -> Grid:
     check_size(chosen.height, chosen.width)
     others = f" of {len(shown)} (--sheet picks another)" if len(shown) > 1 and not sheet else ""
     how.append(f"sheet {chosen.name!r}{others}")
-    first_line = chosen.start[0] + 1 if chosen.start else 1
-    return as_grid(enumerate(([*map(cell_text, row)] for row in chosen.to_python()), first_line))
+    return as_grid(enumerate(([*map(cell_text, row)] for row in chosen.iter_rows()), 1))
 
 
 def parquet(data: bytes, how: list[str]) -> pl.DataFrame:
@@ -172,6 +175,15 @@ def parquet(data: bytes, how: list[str]) -> pl.DataFrame:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"the Parquet file is damaged ({reason}); write it again") from None
+
+
+def _read(file: BinaryIO) -> bytes:
+    """A block at a time, since asking for the limit at once would reserve that much memory."""
+    data = io.BytesIO()
+    while block := file.read(2**20):
+        data.write(block)
+        _check_bytes(data.tell())
+    return data.getvalue()
 
 
 def _check_bytes(size: int) -> None:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from os import PathLike
-from typing import Unpack
+from typing import Any, Unpack
 
 import narwhals as nw
 import numpy as np
@@ -12,7 +12,7 @@ import polars as pl
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.columns import content, named
-from shiftpoint.core.errors import InputError
+from shiftpoint.core.errors import InputError, check_count, check_path, check_texts
 from shiftpoint.io import formats
 from shiftpoint.io.bounds import find_table
 from shiftpoint.io.conversion import Conversion
@@ -95,7 +95,7 @@ def read_table(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> Tab
     _check(options)
     how: list[str] = []
     notes: list[str] = []
-    frame, lines = _cells(formats.load(path), options, how, notes)
+    frame, lines = _cells(formats.load(check_path("path", path)), options, how, notes)
     if frame.is_empty():
         raise InputError(EMPTY)
     # Polars would take these names for patterns.
@@ -120,6 +120,11 @@ def _check(options: ReadOptions) -> None:
     if unknown := options.keys() - ReadOptions.__optional_keys__:
         known = ", ".join(ReadOptions.__annotations__)
         raise InputError(f"read has no option {min(unknown)!r}; choose from {known}")
+    given: dict[str, Any] = dict(options)
+    texts = ("encoding", "separator", "decimal", "date_format", "sheet", "layout")
+    check_texts(**{name: given.get(name) for name in texts})
+    if given.get("header") is not None:
+        check_count("header", given["header"])
     if (decimal := options.get("decimal")) not in (None, ".", ","):
         raise InputError(f"--decimal must be . or ,; got {decimal!r}")
     if (layout := options.get("layout")) not in (None, "long", "wide"):

@@ -13,7 +13,7 @@ from os import PathLike
 from jinja2 import Environment, StrictUndefined
 
 from shiftpoint.core import text
-from shiftpoint.core.errors import check_count
+from shiftpoint.core.errors import check_count, check_path, check_texts
 from shiftpoint.core.progress import Progress, checkpoint, reporting
 from shiftpoint.core.result import Result, plain
 from shiftpoint.draw.stack import thumbnail
@@ -62,7 +62,8 @@ def to_html(
     >>> "rose at index 9" in to_html(detect([1] * 9 + [3] * 9))
     True
     """
-    target = None if path is None else as_path(path)
+    check_texts(title=title)
+    target = None if path is None else as_path(check_path("path", path))
     if target:
         check_target(target)
     told = contents(result)
