@@ -13,5 +13,5 @@ def test_a_name_takes_an_installed_font_that_has_its_characters():
         figure.add_subplot()
     )
     figure.savefig(io.BytesIO())  # a missing glyph is a warning, and so an error here
-    (title,) = (each for each in figure.axes[0].get_children() if NAME in str(each))
-    assert len(title.get_fontfamily()) > 1
+    named = [each for each in figure.axes[0].get_children() if NAME in str(each)]
+    assert min(len(each.get_fontfamily()) for each in named) > 1

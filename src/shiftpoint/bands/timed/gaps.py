@@ -27,4 +27,4 @@ def as_if_complete(scores: Floats, cells: Cells, values: Floats) -> Floats:
     drop = (worst.searchsorted(worst) - worst.searchsorted(lowered)).mean() / len(own)
     power, n = (0.5 - drop) / (0.5 + drop), len(scores)
     ranks = np.round((n + 1) * (np.arange(1, n + 1) / (n + 1)) ** power).astype(np.int64)
-    return scores[np.minimum(ranks, n) - 1]
+    return np.asarray(scores[np.minimum(ranks, n) - 1])
