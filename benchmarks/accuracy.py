@@ -1,18 +1,17 @@
-"""How often `detect` is right on simulated series.
+"""How often `detect` is right on simulated series."""
 
-python -m benchmarks.accuracy [RUNS]
-"""
-
-import sys
+from functools import partial
 
 import numpy as np
 
 import shiftpoint
-from benchmarks.signals import CHANGING, MEASURED, STABLE, one_step
+from benchmarks.harness.markdown import covered, false_rate, precision
+from benchmarks.harness.settings import scaled
+from benchmarks.harness.workers import simulated
+from benchmarks.signals import CHANGING, MEASURED, SEED, STABLE, one_step
 
 LENGTHS = (20, 50, 200, 1000)
 MARGIN = 5
-SEED = 2027
 
 
 def false_alarms(noise, n, runs, **options):
@@ -38,38 +37,46 @@ def power(signal, runs, **options):
 
 def coverage(n, size, noise, runs):
     """How often the intervals for place and size hold the truth, given one reported change."""
+    return np.mean(_hits(n, size, noise, runs), axis=0)
+
+
+def _hits(n, size, noise, runs):
     rng, hits = np.random.default_rng(SEED), []
     for _ in range(runs):
         values, (index,) = one_step(n, size, noise)(rng)
         if len(result := shiftpoint.detect(values)) == 1:
             (first, last), (low, high) = result[0].index_interval, result[0].difference_interval
             hits.append((first <= index <= last, low <= size <= high))
-    return np.mean(hits, axis=0)
+    return hits
 
 
-def row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+def false_table():
+    def cell(noise, n):
+        return false_rate(false_alarms(noise, n, runs), runs)
+
+    runs = scaled(400)
+    header = "stable noise, % with any change", *(f"n = {n:,}" for n in LENGTHS)
+    rows = ((name, *(partial(cell, noise, n) for n in LENGTHS)) for name, noise in STABLE.items())
+    return simulated(header, rows, precision(runs))
 
 
-def table(*names):
-    print()
-    row(*names)
-    print("|---" * len(names) + "|")
+def power_table():
+    def cells(name):
+        count = scaled(20) if name == "long" else scaled(300)
+        scores = power(CHANGING[name], count)
+        return [count, f"{scores.mean():.2f}", f"{scores.std() / count**0.5:.3f}"]
+
+    rows = ((name, partial(cells, name)) for name in CHANGING)
+    return simulated(("signal", "runs", "F1", "standard error"), rows)
 
 
-def main(runs=1000):
-    table("stable noise, % with any change", *(f"n = {n:,}" for n in LENGTHS))
-    for name, noise in STABLE.items():
-        row(name, *(f"{100 * false_alarms(noise, n, runs):.1f}" for n in LENGTHS))
-    table("signal", "F1", "standard error")
-    for name, signal in CHANGING.items():
-        scores = power(signal, max(runs // 50, 2) if name == "long" else runs)
-        row(name, f"{scores.mean():.2f}", f"{scores.std() / len(scores) ** 0.5:.3f}")
-    table("one step", "place covered, %", "size covered, %")
-    for n, size, noise in MEASURED:
-        shares = coverage(n, size, noise, runs)
-        row(f"{size} in {n}, {noise}", *(f"{100 * share:.0f}" for share in shares))
+def coverage_table():
+    def cells(*case):
+        hits = _hits(*case, runs)
+        return [covered(share, len(hits)) for share in np.mean(hits or [(np.nan,) * 2], axis=0)]
 
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    runs = scaled(400)
+    rows = (
+        (f"{size} in {n}, {noise}", partial(cells, n, size, noise)) for n, size, noise in MEASURED
+    )
+    return simulated(("one step", "place covered, %", "size covered, %"), rows, precision(runs))

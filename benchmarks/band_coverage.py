@@ -1,18 +1,18 @@
-"""The share of whole fresh curves that each band holds, averaged over many ensembles.
+"""The share of whole fresh curves that each band holds, averaged over many ensembles."""
 
-python -m benchmarks.band_coverage [BAND ...]
-"""
-
-import sys
 from functools import partial
 
 import numpy as np
 
+from benchmarks.harness.markdown import marked, percent
+from benchmarks.harness.settings import scaled
+from benchmarks.harness.workers import simulated
 from shiftpoint import band
 from shiftpoint.bands import path_band
 from shiftpoint.simulate import sir
 
 LEVELS = (0.6, 0.9)
+CALIBRATED = "band", "path_band"
 FRESH = 300
 """New curves for each ensemble."""
 
@@ -54,7 +54,7 @@ MODELS = {
 
 BANDS = {
     "band": (band, list(MODELS), 200),
-    "path": (path_band, ["SIR", "mixture", "dying out"], 60),
+    "path_band": (path_band, ["SIR", "mixture", "dying out"], 60),
     "pointwise": (partial(band, method="pointwise"), ["SIR", "mixture"], 20),
     "envelope": (partial(band, method="envelope"), ["SIR", "mixture"], 20),
     "delta_ball": (partial(path_band, method="delta_ball"), ["SIR", "mixture"], 20),
@@ -72,21 +72,24 @@ def coverage(fit, draw, n, repeats, *, draw_new=None, fresh=FRESH, seed=0):
     return np.mean(shares, axis=0), np.std(shares, axis=0, ddof=1) / repeats**0.5
 
 
-def main(names):
-    print("% inside at the levels 60% / 90%, and the larger standard error")
-    print("| band | model | 100 curves | 1,000 curves |\n|---|---|---|---|")
-    for name in names:
-        fit, models, repeats = BANDS[name]
+def coverage_table():
+    def cells(name, draw, other, n, repeats):
+        shares, errors = coverage(BANDS[name][0], draw, n, scaled(repeats), draw_new=other)
+        promised = name in CALIBRATED and other is None
+        texts = (
+            marked(percent(share), promised * (level - share), error)
+            for share, level, error in zip(shares, LEVELS, errors, strict=True)
+        )
+        return [" / ".join(texts), percent(errors.max())]
+
+    rows = []
+    for name, (_, models, repeats) in BANDS.items():
         cases = [(model, MODELS[model], None) for model in models]
-        cases += [("halfway, in the mixture's band", mixture, halfway)] * (name in ("band", "path"))
-        for model, draw, other in cases:
-            cells = (
-                coverage(fit, draw, n, repeats // share, draw_new=other)
-                for n, share in ((100, 1), (1000, 3))
-            )
-            shown = (f"{m[0]:.1%} / {m[1]:.1%} (±{100 * se.max():.1f})" for m, se in cells)
-            print(f"| {name} | {model} | {' | '.join(shown).replace('%', '')} |", flush=True)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:] or BANDS)
+        cases += [("halfway, in the mixture's band", mixture, halfway)] * (name in CALIBRATED)
+        sizes = (100, repeats), (1000, repeats // 3)
+        rows += [
+            (name, model, *(partial(cells, name, *draws, *size) for size in sizes))
+            for model, *draws in cases
+        ]
+    error = "standard error"
+    return simulated(("band", "model", "100 curves", error, "1,000 curves", error), rows)

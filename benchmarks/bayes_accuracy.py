@@ -1,13 +1,20 @@
-"""False alarms and power of the Bayesian methods when they are given no prior.
+"""False alarms and power of the Bayesian methods when they are given no prior."""
 
-python -m benchmarks.bayes_accuracy stored|power|streams|delays [--model argp] [--runs N]
-"""
-
-import argparse
 import zlib
+from functools import partial
 
 import numpy as np
 
+from benchmarks.harness.markdown import (
+    covered,
+    false_rate,
+    figure,
+    percent,
+    precision,
+    standard_error,
+)
+from benchmarks.harness.settings import scaled
+from benchmarks.harness.workers import simulated
 from benchmarks.signals import BURN_IN, STABLE, autoregression, one_step, span, staircase
 from shiftpoint.bayes import Bocpd, posterior
 
@@ -78,16 +85,16 @@ def false_share(is_false, noise, n, model, runs, seed=0):
 
 def power(name, model, runs, seed=0):
     """The share with just the true changes, each within 10; their coverage; and the width."""
-    covered, widths = [], []
+    held, widths = [], []
     for rng in generators(name, runs, seed):
         values, truth = CHANGING[name](rng)
         result = posterior(values, model)
         if len(result) == len(truth):
             first, last = np.array([change.index_interval for change in result]).T
-            covered += list((first <= truth) & (truth <= last))
+            held += list((first <= truth) & (truth <= last))
             widths += [(np.abs(result.indices - truth).max() <= 10, np.mean(last - first + 1))]
     right, width = np.reshape(widths or [0, np.nan], (-1, 2)).T
-    return right.sum() / runs, np.mean(covered or np.nan), np.median(width)
+    return right.sum() / runs, np.mean(held or np.nan), np.median(width)
 
 
 def delays(name, model, runs, seed=0):
@@ -99,30 +106,44 @@ def delays(name, model, runs, seed=0):
     return len(found) / runs, np.median(found or np.nan)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=["stored", "power", "streams", "delays"])
-    parser.add_argument("names", nargs="*", help="of the rows to run")
-    parser.add_argument("--model", choices=["argp"])
-    parser.add_argument("--runs", type=int, default=400)
-    parser.add_argument("--n", type=int, help="200 when stored, and 1000 in streams")
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    common = options.model, options.runs, options.seed
-    if options.table == "power":
-        for name in options.names or CHANGING:
-            row = "{:<20} found {:>4.0%}  covered {:>4.0%}  width {:.0f}"
-            print(row.format(name, *power(name, *common)), flush=True)
-    elif options.table == "delays":
-        for name in options.names or steps_in_noises():
-            print("{:<20} found {:>4.0%}  delay {:g}".format(name, *delays(name, *common)))
-    else:
-        stored = options.table == "stored"
-        test, n = (is_false_when_stored, 200) if stored else (is_false_in_stream, 1000)
-        for noise in options.names or STEADY | MOVING:
-            share = false_share(test, noise, options.n or n, *common)
-            print(f"{noise:<20} false {share:>6.1%}", flush=True)
+def false_table():
+    def cell(noise, is_false, n, model, runs):
+        share = false_share(is_false, noise, n, model, runs)
+        return false_rate(share, runs) if is_false is is_false_when_stored else percent(share)
+
+    columns = {
+        "stored": (is_false_when_stored, 200, None, scaled(150)),
+        "stream": (is_false_in_stream, 1000, None, scaled(50)),
+        "argp, stored": (is_false_when_stored, 200, "argp", scaled(50)),
+        "argp, stored, n = 1,000": (is_false_when_stored, 1000, "argp", scaled(20)),
+        "argp, stream": (is_false_in_stream, 1000, "argp", scaled(10, 1)),
+    }
+    rows = [
+        (noise, *(partial(cell, noise, *column) for column in columns.values()))
+        for noise in STEADY | MOVING
+    ]
+    counts = [column[-1] for column in columns.values()]
+    rows.append(("runs a cell", *counts))
+    rows.append(("standard error at 5%", *(percent(standard_error(0.05, n)) for n in counts)))
+    return simulated(("stable series, % with any finding", *columns), rows)
 
 
-if __name__ == "__main__":
-    main()
+def power_table():
+    def default(name):
+        found, held, _ = power(name, None, runs)
+        return [percent(found), covered(held, found * runs)]
+
+    def argp(name):
+        return percent(power(name, "argp", few)[0])
+
+    def stream(name):
+        if name not in steps_in_noises():
+            return ["", ""]
+        found, delay = delays(name, None, few)
+        return [percent(found), figure(delay)]
+
+    runs, few = scaled(100), scaled(50)
+    header = "found, %", "covered, %", "argp found, %", "stream found, %", "median delay"
+    rows = ((name, *(partial(f, name) for f in (default, argp, stream))) for name in CHANGING)
+    note = f"{precision(runs, 0.9)} The last three columns have {precision(few, 0.9)}"
+    return simulated(("change", *header), rows, note)

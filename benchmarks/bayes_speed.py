@@ -1,19 +1,16 @@
-"""Time the run-length recursion beside `changepoint` and `fast-bocpd`, on one thread.
-
-Run it with `make bench SUITE=bayes_speed`. Both sides filter the same values under the same prior,
-and the error is that of the last run-length probabilities. It exits with 1 if a target is missed.
-"""
+"""The run-length recursion beside `changepoint` and `fast-bocpd`, under the same prior."""
 
 import json
-import sys
-import time
 from functools import partial
-from pathlib import Path
 
 import changepoint
 import fast_bocpd
 import numpy as np
 
+from benchmarks.harness.peers import named
+from benchmarks.harness.races import results, row
+from benchmarks.harness.settings import ROOT, scaled
+from benchmarks.harness.timing import Timing, best_time
 from shiftpoint import models
 from shiftpoint.bayes import Bocpd
 
@@ -23,10 +20,10 @@ LENGTH = 250
 CAP = 300
 """Where fast-bocpd is bounded. It is exact on these steps, and not on a quiet stream."""
 
-EXAMPLES = Path(__file__).parents[1] / "tests/reference/bayesian/published_examples.json"
+EXAMPLES = ROOT / "tests/reference/bayesian/published_examples.json"
 
-RECENT = 20
-ENOUGH_SECONDS = 0.5
+RECENT, TOLERANCE = 20, 1e-4
+"""The answer is the probability of a start in so many values, and has to agree this closely."""
 
 
 def steps(n, columns=()):
@@ -43,144 +40,96 @@ def curve(n):
     return np.array(json.loads(EXAMPLES.read_text())["cases"][1]["x"][:n])
 
 
-def ours(model, most, values, *, single=False):
-    own = isinstance(model, models.AutoregressiveGP)
-    monitor = Bocpd(model, mean_run_length=None if own else LENGTH, max_hypotheses=most)
+def timed(make, values, one, many, read):
+    """Without making the detector. It is fed by its method `many`, or else by `one`."""
 
-    def run():
-        if single:
-            for value in values:
-                monitor.update(value)
-        else:
-            monitor.update_many(values)
-        return lambda: monitor.run_length_probabilities[:RECENT].sum()
+    def feed(detector):
+        if many:
+            return detector, getattr(detector, many)(values)
+        step = getattr(detector, one)
+        for value in values:
+            last = step(value)
+        return detector, last
 
-    return run
+    seconds, (detector, last) = best_time(feed, prepare=make)
+    return Timing(seconds, read(detector, last))
+
+
+def ours(model, most, values, single):
+    length = None if isinstance(model, models.AutoregressiveGP) else LENGTH
+    return timed(
+        partial(Bocpd, model, mean_run_length=length, max_hypotheses=most),
+        *(values.tolist() if single else values, "update", None if single else "update_many"),
+        lambda monitor, _: monitor.run_length_probabilities[:RECENT].sum(),
+    )
 
 
 def by_changepoint(make, values):
-    detector, values = make(), values if np.ndim(values) > 1 else np.asarray(values).tolist()
-    if isinstance(detector, changepoint.Bocpd):
-        detector.step(values[0])  # it ignores its first value
+    values = values if values.ndim > 1 else values.tolist()
 
-    def run():
-        for value in values:
-            row = detector.step(value)
-        return lambda: sum(row[1 : RECENT + 1]) / sum(row[1:])
+    def started():
+        if isinstance(detector := make(), changepoint.Bocpd):
+            detector.step(values[0])  # it ignores its first value
+        return detector
 
-    return run
-
-
-def by_fast_bocpd(model, cap, values, *, single=False):
-    detector = fast_bocpd.BOCPD(model, fast_bocpd.ConstantHazard(LENGTH), cap)
-
-    def run():
-        if single:
-            for value in values:
-                detector.update(value)
-        else:
-            detector.batch_update(values)
-        return lambda: detector.get_posterior()[:RECENT].sum()
-
-    return run
-
-
-def rows():
-    """The name, the target, our side, and the peers' by name."""
-    normal, poisson = models.NormalGamma(), models.PoissonGamma(1, 0.2)
-    their_normal = partial(changepoint.Bocpd, changepoint.NormalGamma(), LENGTH)
-    their_poisson = partial(changepoint.Bocpd, changepoint.PoissonGamma(1, 0.2), LENGTH)
-    fast_normal, fast_poisson = (
-        fast_bocpd.GaussianNIG(0, 1, 0.5, 0.5),
-        fast_bocpd.PoissonGamma(1, 0.2),
+    return timed(
+        started, values, "step", None, lambda _, last: sum(last[1 : RECENT + 1]) / sum(last[1:])
     )
 
-    def sides(model, most, values, make=None, fast=None, cap=CAP, **how):
-        peers = {"changepoint": partial(by_changepoint, make, values)} if make else {}
-        if fast:
-            peers["fast-bocpd"] = partial(by_fast_bocpd, fast, cap, values, **how)
-        return partial(ours, model, most, values, **how), peers
 
+def by_fast_bocpd(model, cap, values, single):
+    return timed(
+        partial(fast_bocpd.BOCPD, model, fast_bocpd.ConstantHazard(LENGTH), cap),
+        *(values.tolist() if single else values, "update", None if single else "batch_update"),
+        lambda detector, _: detector.get_posterior()[:RECENT].sum(),
+    )
+
+
+def compare(name, draw, n, most, target, model, make=None, fast=None, single=False):
+    """Beside the faster of the peers that have the model."""
+    values, others = draw(n := scaled(n, 100)), {}
+    if make:
+        others["changepoint"] = by_changepoint(make, values)
+    if fast:
+        others["fast-bocpd"] = by_fast_bocpd(fast, CAP if most else n, values, single)
+    peer = min(others, key=others.get)
+    work = f"`Bocpd.update{'' if single else '_many'}`, {name}, {most or 'all'} hypotheses"
+    own, agree = ours(model, most, values, single), partial(np.isclose, atol=TOLERANCE)
+    return row(work, n, named(peer), own, others[peer], agree, target)
+
+
+def cases():
+    def theirs(prior):
+        return partial(changepoint.Bocpd, prior, LENGTH)
+
+    normal, fast = models.NormalGamma(), fast_bocpd.GaussianNIG(0, 1, 0.5, 0.5)
+    make = theirs(changepoint.NormalGamma())
     for n, target in ((2000, 6), (10_000, 5)):
-        yield (
-            f"normal, exact, {n:,}",
-            target,
-            *sides(normal, None, steps(n), their_normal, fast_normal, n),
-        )
-    for n in (10_000, 100_000):
-        for most, target in ((256, 6), (128, 10)):
-            yield f"normal, {most}, {n:,}", target, *sides(normal, most, steps(n), fast=fast_normal)
-    for n, target in ((10_000, 8), (100, 2)):
-        yield (
-            f"update, first {n:,}",
-            target,
-            *sides(normal, 128, steps(n).tolist(), their_normal, fast_normal, single=True),
-        )
-    yield (
-        "Poisson, exact, 2,000",
-        5,
-        *sides(poisson, None, counts(2000), their_poisson, fast_poisson, 2000),
-    )
-    yield "Poisson, 256, 10,000", 5, *sides(poisson, 256, counts(10_000), fast=fast_poisson)
+        yield "normal", steps, n, None, target, normal, make, fast
+    for n, most, target in ((10_000, 256, 6), (10_000, 128, 10), (100_000, 128, 10)):
+        yield "normal", steps, n, most, target, normal, None, fast
+    yield "normal", steps, 100, 128, 2, normal, make, fast, True
+    yield "normal", steps, 10_000, 128, 8, normal, None, fast, True
+    poisson, fast = models.PoissonGamma(1, 0.2), fast_bocpd.PoissonGamma(1, 0.2)
+    yield "Poisson", counts, 2000, None, 5, poisson, theirs(changepoint.PoissonGamma(1, 0.2)), fast
+    yield "Poisson", counts, 10_000, 256, 5, poisson, None, fast
     prior = np.zeros(5), 1.0, 7, np.eye(5)
-    make = partial(changepoint.Bocpd, changepoint.NormalInvWishart(*prior), LENGTH)
-    yield (
-        "5 columns, exact, 2,000",
-        20,
-        *sides(models.NormalInvWishart(*prior), None, steps(2000, [5]), make),
-    )
+    sides = models.NormalInvWishart(*prior), theirs(changepoint.NormalInvWishart(*prior))
+    yield "5 columns", partial(steps, columns=[5]), 2000, None, 20, *sides
     smooth = {"scale": 1.0, "noise_level": 0.1, "max_lag": 10}
-    for name, target, draw, given in (("curve", 20, curve, smooth), ("steps", 3, steps, {})):
+    for name, target, draw, given in (("a curve", 20, curve, smooth), ("steps", 3, steps, {})):
         model = models.AutoregressiveGP(**{"scale": 0.5} | given, pad="zeros")
         make = partial(changepoint.ArgpCpd, **given)
-        yield f"ARGP, {name}, 1,000", target, *sides(model, None, draw(1000), make)
-    for name, model, fast, values in (
-        (
-            "Bernoulli",
-            models.BetaBernoulli(1, 1),
-            fast_bocpd.BernoulliBeta(1, 1),
-            counts(10_000) > 6,
-        ),
-        (
-            "binomial",
-            models.BetaBinomial(1, 1, 40),
-            fast_bocpd.BinomialBeta(1, 1, 40),
-            counts(10_000),
-        ),
-        ("gamma", models.GammaGamma(1, 1), fast_bocpd.GammaGamma(1, 1), np.exp(steps(10_000))),
+        yield f"Gaussian process, {name}", draw, 1000, None, target, model, make
+    for name, draw, model, fast, prior in (
+        ("Bernoulli", lambda n: 1.0 * (counts(n) > 6), "BetaBernoulli", "BernoulliBeta", (1, 1)),
+        ("binomial", lambda n: 1.0 * counts(n), "BetaBinomial", "BinomialBeta", (1, 1, 40)),
+        ("gamma", lambda n: np.exp(steps(n)), "GammaGamma", "GammaGamma", (1, 1)),
     ):
-        yield f"{name}, 128, 10,000", 2, *sides(model, 128, values.astype(float), fast=fast)
+        sides = getattr(models, model)(*prior), None, getattr(fast_bocpd, fast)(*prior)
+        yield name, draw, 10_000, 128, 2, *sides
 
 
-def best_time(prepare):
-    """CPU seconds without making the detector, and the probability of a recent start."""
-    seconds = []
-    while sum(seconds) < ENOUGH_SECONDS and len(seconds) < 200:
-        run, start = prepare(), time.process_time()
-        answer = run()
-        seconds.append(time.process_time() - start)
-    return min(seconds), answer()
-
-
-def main():
-    print(f"{'work':<26} ours, ms  fastest peer        ms  ratio target  error")
-    met = []
-    for name, target, own, peers in rows():
-        if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
-            continue
-        own()()
-        seconds, answer = best_time(own)
-        (theirs, expected), peer = min((best_time(each), peer) for peer, each in peers.items())
-        met.append(theirs / seconds >= target)
-        print(
-            f"{name:<26}{seconds * 1e3:>9.2f}  {peer:<13}{theirs * 1e3:>9.2f}"
-            f"{theirs / seconds:>7.1f}{target:>7}  {abs(answer - expected):.0e}"
-            + "  MISSED"
-            * (not met[-1]),
-            flush=True,
-        )
-    return int(not all(met))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def beside_peers():
+    note = f"Answers agree if the probabilities of a recent start are within {TOLERANCE:g}."
+    return results((compare(*case) for case in cases()), note)

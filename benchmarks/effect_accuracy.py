@@ -1,18 +1,17 @@
 """False findings, power and coverage of `e_divisive`, `single_change` and `impact`.
 
-python -m benchmarks.effect_accuracy [RUNS] [e_divisive|single_change|impact ...]
-
 A case draws a series with a step of a given size at an index, and tells the options that it needs
 and the true effect. Sizes are in deviations of the noise, or for counts ratios of the rate less 1.
 """
 
-import sys
 from functools import partial
 
 import numpy as np
 
-from benchmarks.accuracy import SEED, row, table
-from benchmarks.signals import BURN_IN, autoregression
+from benchmarks.harness.markdown import covered, false_rate, percent, precision
+from benchmarks.harness.settings import scaled
+from benchmarks.harness.workers import simulated
+from benchmarks.signals import BURN_IN, SEED, autoregression
 from shiftpoint import impact
 from shiftpoint.effects import single_change
 from shiftpoint.offline import e_divisive
@@ -146,60 +145,53 @@ def step_for(name, deviations, share):
     return share if name in COUNTS or "binomial" in name or "counts" in name else deviations
 
 
-def percents(*shares):
-    return (f"{100 * share:.1f}" for share in shares)
+def divisive_table():
+    def false(case, n):
+        return false_rate(divisive(case, n, 0, runs), runs)
 
+    def others(case):
+        textbook = divisive(case, 200, 0, few, independent=True)
+        return [percent(textbook), *(percent(divisive(case, 200, size, few)) for size in (1, 2))]
 
-def report_divisive(runs):
-    table(
-        "e_divisive, %", "false, n = 80", "false, n = 200", "textbook, false", "finds 1", "finds 2"
+    runs, few = scaled(400), scaled(50)
+    header = "false, n = 80", "false, n = 200", "textbook, false", "finds 1", "finds 2"
+    rows = (
+        (name, *(partial(false, case, n) for n in (80, 200)), partial(others, case))
+        for name, case in DIVISIVE.items()
     )
-    for name, case in DIVISIVE.items():
-        false = [divisive(case, n, 0, runs) for n in (80, 200)]
-        textbook = divisive(case, 200, 0, runs // 5, independent=True)
-        row(
-            name,
-            *percents(*false, textbook, *(divisive(case, 200, size, runs // 5) for size in (1, 2))),
-        )
+    note = f"{precision(runs)} The last three columns have 200 rows, and {precision(few, 0.9)}"
+    return simulated(("e_divisive, %", *header), rows, note)
 
 
-def report_single(runs):
-    heads = (
-        "false, n = 60",
-        "false, n = 200",
-        "textbook, false",
-        "power",
-        "place covered",
-        "size covered",
-    )
-    table("single_change, %", *heads)
-    for name, case in SINGLE.items():
-        false = [single(case, n, 0, runs, n_resamples=199)[0] for n in (60, 200)]
-        textbook = single(case, 60, 0, runs, n_resamples=199, independent=True)[0]
-        row(
-            name,
-            *percents(
-                *false, textbook, *single(case, 60, step_for(name, 2, 0.5), runs, n_resamples=199)
-            ),
-        )
+def single_table():
+    def cells(name):
+        share = partial(single, SINGLE[name], runs=runs, n_resamples=199)
+        false = [false_rate(share(n, 0)[0], runs) for n in (60, 200)]
+        textbook = share(60, 0, independent=True)[0]
+        power, *held = share(60, step_for(name, 2, 0.5))
+        return [
+            *false,
+            percent(textbook),
+            percent(power),
+            *(covered(x, power * runs) for x in held),
+        ]
+
+    runs = scaled(400)
+    header = "false, n = 60", "false, n = 200", "textbook, false", "power"
+    rows = ((name, partial(cells, name)) for name in SINGLE)
+    header += "place covered", "size covered"
+    return simulated(("single_change, %", *header), rows, precision(runs))
 
 
-def report_impact(runs):
-    heads = "false, n = 60", "false, n = 200", "power", "covered"
-    table("impact, %", *heads, "linear: false", "linear: power", "linear: covered")
-    for name, case in IMPACT.items():
-        short, long = (interrupted(case, n, 0, runs)[:, 0] for n in (60, 200))
-        headline, linear = interrupted(case, 60, step_for(name, 3, 0.5), runs)
-        row(name, *percents(short[0], long[0], *headline, short[1], *linear))
+def impact_table():
+    def cells(name):
+        short, long = (interrupted(IMPACT[name], n, 0, runs)[:, 0] for n in (60, 200))
+        (power, held), linear = interrupted(IMPACT[name], 60, step_for(name, 3, 0.5), runs)
+        false = false_rate(short[0], runs), false_rate(long[0], runs)
+        return [*false, percent(power), covered(held, runs), *map(percent, (short[1], *linear))]
 
-
-REPORTS = {"e_divisive": report_divisive, "single_change": report_single, "impact": report_impact}
-
-
-def main(runs=1000, *names):
-    for name in names or REPORTS:
-        REPORTS[name](int(runs))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    runs = scaled(300)
+    header = "false, n = 60", "false, n = 200", "power", "covered"
+    header += "linear: false", "linear: power", "linear: covered"
+    rows = ((name, partial(cells, name)) for name in IMPACT)
+    return simulated(("impact, %", *header), rows, precision(runs))

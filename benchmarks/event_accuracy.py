@@ -1,15 +1,15 @@
-"""How often `events.detect` and `waves` are right on simulated data.
+"""How often `events.detect` and `waves` are right on simulated data."""
 
-python -m benchmarks.event_accuracy [RUNS]
-"""
-
-import sys
+from functools import partial
 
 import numpy as np
 
 import shiftpoint
-from benchmarks.accuracy import SEED, row, table
 from benchmarks.event_signals import FLAT, STEADY, STEPPING, process, three_waves
+from benchmarks.harness.markdown import covered, false_rate, figure, percent, precision
+from benchmarks.harness.settings import scaled
+from benchmarks.harness.workers import simulated
+from benchmarks.signals import SEED
 from shiftpoint import events
 from shiftpoint.simulate import hawkes
 
@@ -63,31 +63,52 @@ def true_waves(runs):
     return len(errors) / runs, np.median(errors)
 
 
-def main(runs=2000):
-    table("steady events, % with any change", *(f"{n:,} events" for n in SIZES), "textbook, 200")
-    for name, draw in STEADY.items():
-        shares = [false_alarms(draw, n, runs if n < SIZES[-1] else runs // 5) for n in SIZES]
-        shares.append(false_alarms(draw, 200, runs, dispersion=1))
-        row(name, *(f"{100 * share:.1f}" for share in shares))
-    names = "exactly one, %", "median error", "90% error", "place, %", "ratio, %", "forecast, %"
-    table("rates", *names)
-    for name, (rates, branching) in STEPPING.items():
-        share, errors, covered = one_change(rates, branching, runs)
-        row(
-            name,
-            f"{100 * share:.0f}",
-            *(f"{e:.2g}" for e in errors),
-            *(f"{100 * c:.0f}" for c in covered),
-        )
-    table("silence at rate 1", "found, %")
-    for length, final in ((100, False), (30, False), (30, True)):
-        row(f"{length}{', at the end' * final}", f"{100 * silences(length, runs, final=final):.0f}")
-    table("flat counts", "% with a wave")
-    for name, draw in FLAT.items():
-        row(name, f"{100 * false_waves(draw, runs):.1f}")
+def false_table():
+    def cell(draw, n):
+        count = runs if n < SIZES[-1] else few
+        return false_rate(false_alarms(draw, n, count), count)
+
+    def textbook(draw):
+        return percent(false_alarms(draw, 200, few, dispersion=1))
+
+    runs, few = scaled(1000), scaled(200)
+    header = "steady events, % with any change", *(f"{n:,} events" for n in SIZES), "textbook, 200"
+    rows = (
+        (name, *(partial(cell, draw, n) for n in SIZES), partial(textbook, draw))
+        for name, draw in STEADY.items()
+    )
+    return simulated(header, rows, f"{precision(runs)} The last two columns have {precision(few)}")
+
+
+def power_table():
+    def cells(rates, branching):
+        share, errors, hits = one_change(rates, branching, runs)
+        return [percent(share), *map(figure, errors), *(covered(x, share * runs) for x in hits)]
+
+    def silence(length, final):
+        return percent(silences(length, runs, final=final))
+
+    runs = scaled(1000)
+    header = "exactly one, %", "median error", "90% error", "place, %", "ratio, %", "forecast, %"
+    steps = ((name, partial(cells, *case)) for name, case in STEPPING.items())
+    gaps = (
+        (f"{length}{', at the end' * final}", partial(silence, length, final))
+        for length, final in ((100, False), (30, False), (30, True))
+    )
+    second = simulated(("silence at rate 1", "found, %"), gaps, precision(runs))
+    return simulated(("rates", *header), steps, second)
+
+
+def waves_table():
+    def cell(draw):
+        return false_rate(false_waves(draw, runs), runs)
+
+    runs = scaled(1000)
     share, error = true_waves(runs)
-    print(f"\nthree waves: exactly three in {share:.1%}, median error of a peak {error:g} days")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    note = (
+        f"{precision(runs)} Three bell-shaped waves with overdispersion, dumps and corrections "
+        f"gave exactly three in {share:.1%} of runs, with a median error of {error:g} days in the "
+        "peak."
+    )
+    rows = ((name, partial(cell, draw)) for name, draw in FLAT.items())
+    return simulated(("flat counts", "% with a wave"), rows, note)

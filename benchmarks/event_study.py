@@ -1,22 +1,25 @@
 """The study of two changes in rate: how often does each method find exactly two?
 
-python -m benchmarks.event_study [PICTURE] [RUNS]
-
 The rate is 1, 3 and 1 times a scale in three equal parts of (0, 150]. To add a method, add a
 function from events to the times of its changes to `METHODS`.
 """
 
-import sys
-from pathlib import Path
+from functools import partial
+from io import BytesIO
+from itertools import product
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.accuracy import SEED, row, table
 from benchmarks.event_signals import process
+from benchmarks.harness.markdown import precision, table
+from benchmarks.harness.settings import OUTPUT, scaled
+from benchmarks.harness.workers import on_every_core
+from benchmarks.signals import SEED
 from shiftpoint import events
 from shiftpoint.draw import canvas
 from shiftpoint.draw.tree import PALETTE
+from shiftpoint.io.writing import write
 from shiftpoint.offline import e_divisive
 from shiftpoint.online import ChangePointModel
 
@@ -88,21 +91,24 @@ def draw(strip, curve, title, results):
     canvas.finish(canvas.axes(curve), title, "events", "exactly two changes, %")
 
 
-def main(picture="event-study.png", runs=500):
-    figure = Figure(figsize=(10, 7), layout="constrained")
-    table("% with exactly two changes", *(f"{size:,} events" for size in SIZES))
-    for axes, (title, branching) in zip(figure.subplots(2, 2), PROCESSES.items(), strict=True):
-        results = {
-            name: {size: trial(method, branching, size, int(runs)) for size in SIZES}
-            for name, method in METHODS.items()
-        }
-        for name, by_size in results.items():
-            row(
-                f"{title}, {name}", *(f"{100 * share_right(each):.0f}" for each in by_size.values())
-            )
+def main(picture, runs, spread=lambda calls: [call() for call in calls]):
+    """Draw the picture, and return the table's rows. `spread` may share out the calls."""
+    cases = list(product(PROCESSES.values(), METHODS.values(), SIZES))
+    found = iter(spread([partial(trial, method, x, size, runs) for x, method, size in cases]))
+    figure, rows = Figure(figsize=(10, 7), layout="constrained"), []
+    for axes, title in zip(figure.subplots(2, 2), PROCESSES, strict=True):
+        results = {name: {size: next(found) for size in SIZES} for name in METHODS}
+        rows += [
+            (f"{title}, {name}", *(f"{100 * share_right(each):.0f}" for each in by_size.values()))
+            for name, by_size in results.items()
+        ]
         draw(*axes, title, results)
-    figure.savefig(Path(picture), dpi=130)
+    figure.savefig(image := BytesIO(), dpi=130)
+    write(picture, image.getvalue())
+    return rows
 
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def study():
+    rows = main(OUTPUT / "event-study.png", runs := scaled(100), on_every_core)
+    header = "% with exactly two changes", *(f"{size:,} events" for size in SIZES)
+    return table(header, rows, precision(runs, 0.9))

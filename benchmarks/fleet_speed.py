@@ -1,108 +1,88 @@
-"""Time a fleet through the command: the gate beside Apache Otava, many series, and pages.
-
-python -m benchmarks.fleet_speed gate OTAVA | cores | large | pages [JOHNS_HOPKINS.csv]
-
-OTAVA is the `otava` command of an environment with apache-otava 0.8.0.
-"""
+"""Fleets of series through the command: the gate beside Apache Otava, cores, and pages."""
 
 import shutil
-import subprocess
-import sys
-import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import psutil
 
-import shiftpoint
-from benchmarks.fleets import COMMITS, table
+from benchmarks import fleets
+from benchmarks.commands import USAGE, shiftpoint, usage_cells
+from benchmarks.harness import peers
+from benchmarks.harness.markdown import figure, table
+from benchmarks.harness.races import results, row
+from benchmarks.harness.settings import Absent, public_data, scaled, some
+from benchmarks.harness.timing import Timing, run
 
-OURS = [sys.executable, "-m", "shiftpoint"]
-
-
-def timed(name, *command):
-    """Wall seconds, and the peak memory of the process with its children."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        try:
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-        except psutil.Error:
-            pass  # one of them has just ended
-        time.sleep(0.05)
-    seconds = time.perf_counter() - start
-    print(
-        f"{name}: {seconds:.1f} s, {peak / 2**20:,.0f} MB, status {process.returncode}", flush=True
-    )
-    return seconds
+GATE = "--fail-on rise"
+PART_ROWS = 200_000
 
 
-def gate(otava):
-    wide = table(np.random.default_rng(0)).pivot("benchmark", index="commit", values="ms")
-    days = pl.Series("time", np.datetime64("today") - np.arange(COMMITS)[::-1])
-    wide.insert_column(0, days).write_csv("runs.csv")
-    metrics = ", ".join(wide.columns[2:])
-    Path("otava.yaml").write_text(
-        "tests:\n  runs:\n    type: csv\n    file: runs.csv\n    time_column: time\n"
-        f"    attributes: [commit]\n    metrics: [{metrics}]\n"
-    )
-    command = [*OURS, "detect", "runs.csv", "--fail-on", "rise"]
-    ours = min(timed("shiftpoint", *command) for _ in range(3))
-    theirs = timed("Otava", otava, "analyze", "runs", "--config-file", "otava.yaml")
-    print(f"ratio {theirs / ours:.1f}")
+def fleet(count):
+    return fleets.table(np.random.default_rng(0), count)
+
+
+def beside_otava():
+    otava, rows = peers.program("apache-otava", "otava"), []
+    for count in some([20, fleets.METRICS]):
+        wide = fleet(count).pivot("benchmark", index="commit", values="ms")
+        days = pl.Series("time", np.datetime64("today") - np.arange(fleets.COMMITS)[::-1])
+        wide.insert_column(0, days).write_csv("runs.csv")
+        Path("otava.yaml").write_text(
+            "tests:\n  runs:\n    type: csv\n    file: runs.csv\n    time_column: time\n"
+            f"    attributes: [commit]\n    metrics: [{', '.join(wide.columns[2:])}]\n"
+        )
+        words = otava, "analyze", "runs", "--config-file", "otava.yaml"
+        usages = [(shiftpoint(f"detect runs.csv {GATE}"), run(*words)) for _ in range(2)]
+        ours, theirs = (Timing(min(side).wall, "a report") for side in zip(*usages, strict=True))
+        work, size = "the gate, as a command", f"{count} metrics"
+        rows.append(row(work, size, peers.named("apache-otava"), ours, theirs, "not compared"))
+    return results(rows)
 
 
 def cores():
-    rng = np.random.default_rng(0)
-    for count, n in ((1000, COMMITS), (60, 10_000), (12, 100_000)):
-        data, seconds = rng.normal(size=(n, count)), []
-        shiftpoint.detect(data[:, 0])
-        for threads in (1, 2):
-            with ThreadPoolExecutor(threads) as executor:
-                start = time.perf_counter()
-                shiftpoint.detect_many(data, executor=executor)
-                seconds.append(time.perf_counter() - start)
-        print(f"{count:,} series of {n:,}: two threads give {seconds[0] / seconds[1]:.2f}x")
-    table(rng, 10_000).write_parquet("runs.parquet")
-    one, two = (timed(f"--jobs {k}", *OURS, "detect", "runs.parquet", "--jobs", k) for k in "12")
-    print(f"10,000 series of {COMMITS}: --jobs 2 gives {one / two:.2f}x")
+    fleet(count := scaled(4000)).write_parquet("runs.parquet")
+    one, two = (shiftpoint(f"detect runs.parquet --jobs {jobs}") for jobs in (1, 2))
+    rows = ("`--jobs 1`", *usage_cells(one)), ("`--jobs 2`", *usage_cells(two))
+    note = f"Two jobs are {one.wall / two.wall:.1f} times as fast as one."
+    return table((f"{count:,} series", *USAGE), rows, note)
 
 
 def large():
-    frame = table(np.random.default_rng(0), 100_000)
+    frame = fleet(count := scaled(100_000))
     frame.write_parquet("runs.parquet")
     Path("parts").mkdir()
-    for number, part in enumerate(frame.iter_slices(200_000)):
+    for number, part in enumerate(frame.iter_slices(PART_ROWS)):
         part.write_parquet(f"parts/{number}.parquet")
-    del frame
-    for source in ("runs.parquet", "parts"):
-        timed(f"100,000 series, {source}", *OURS, "detect", source, "--fail-on", "rise")
+    sources = {"a folder of Parquet parts": "parts", "one Parquet file": "runs.parquet"}
+    rows = (
+        (name, *usage_cells(shiftpoint(f"detect {source} {GATE}")))
+        for name, source in sources.items()
+    )
+    return table((f"the gate on {count:,} series", *USAGE), rows)
 
 
-def pages(regions=None):
+def pages():
     from playwright.sync_api import sync_playwright
 
-    table(np.random.default_rng(0), 10_000).write_parquet("runs.parquet")
-    jobs = {"10,000 series": ["detect", "runs.parquet"]}
-    jobs |= {"regions": ["waves", regions, "--cumulative"]} if regions else {}
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for name, command in jobs.items():
-            timed(name, *OURS, *command, "--report", "page.html")
-            page, start = browser.new_page(), time.perf_counter()
-            page.goto(Path("page.html").resolve().as_uri())
+    if not (chromium := shutil.which("chromium")):
+        raise Absent("chromium is not on the PATH")
+    shutil.copy(public_data("jhu-covid/time_series_covid19_confirmed_global.csv"), "cases.csv")
+    fleet(count := scaled(2000)).write_parquet("runs.parquet")
+    jobs = {
+        f"{count:,} series": "detect runs.parquet",
+        "the waves of each region in the Johns Hopkins counts": "waves cases.csv --cumulative",
+    }
+    rows, path = [], Path("page.html").resolve()
+    for name, line in some(jobs.items()):
+        usage = shiftpoint(f"{line} --report {path.name}")
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(executable_path=chromium).new_page()
+            start = time.perf_counter()
+            page.goto(path.as_uri())
             opened = time.perf_counter()
             page.get_by_role("button", name="Series").click()
-            sorting, size = time.perf_counter() - opened, Path("page.html").stat().st_size / 1e6
-            print(f"  {size:.1f} MB; opens in {opened - start:.1f} s, sorts in {sorting:.1f} s")
-
-
-if __name__ == "__main__":
-    paths = [str(Path(each).absolute()) for each in sys.argv[2:]]
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        {each.__name__: each for each in (gate, cores, large, pages)}[sys.argv[1]](*paths)
+            spent = path.stat().st_size / 1e6, opened - start, time.perf_counter() - opened
+        rows.append((name, *usage_cells(usage), *map(figure, spent)))
+    return table(("the page of", *USAGE, "its MB", "opens in, s", "sorts in, s"), rows)

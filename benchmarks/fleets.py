@@ -1,15 +1,16 @@
-"""Simulated fleets of benchmarks, and how often the gate trips on them.
+"""Simulated fleets of benchmarks, and how often the gate trips on them."""
 
-python -m benchmarks.fleets [FLEETS]
-"""
-
-import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 import shiftpoint
-from benchmarks.signals import BURN_IN, autoregression
+from benchmarks.harness import markdown
+from benchmarks.harness.settings import scaled
+from benchmarks.harness.workers import on_every_core
+from benchmarks.signals import BURN_IN, SEED, autoregression
 
 METRICS, COMMITS, AGE = 500, 200, 8
 TRIES = 10
@@ -40,7 +41,9 @@ def rates(rng, fleets, metrics=METRICS, **noise):
     """For the whole history and for the last 20 commits: false trips, and true ones."""
     false, true = [], []
     for _ in range(fleets):
-        panel = shiftpoint.detect_many({k: history(rng, **noise) for k in range(metrics)})
+        stable = {k: history(rng, **noise) for k in range(metrics)}
+        with ThreadPoolExecutor(1) as executor:  # the other cores have fleets of their own
+            panel = shiftpoint.detect_many(stable, executor=executor)
         false.append(trips(panel, panel.names))
         for _ in range(TRIES):
             slower = shiftpoint.detect(history(rng, step=10, **noise))
@@ -56,17 +59,17 @@ def trips(panel, keys):
     return [any(each.key in keys for each in gate.regressions) for gate in gates]
 
 
-def main(fleets=120):
-    print("| autocorrelation | spikes | false, % | with `--since` | found, % | with `--since` |")
-    for phi, spikes, count in (
-        (0.6, 0.02, fleets),
-        (0.3, 0.02, fleets // 3),
-        (0.6, 0, fleets // 3),
-    ):
-        false, true = rates(np.random.default_rng(7), count, phi=phi, spikes=spikes)
-        cells = " | ".join(f"{100 * share:.1f}" for share in (*false, *true))
-        print(f"| {phi} | {spikes:.0%} | {cells} |", flush=True)
+def trips_table():
+    def one_fleet(number, phi, spikes):
+        return rates(np.random.default_rng([SEED, number]), 1, metrics, phi=phi, spikes=spikes)
 
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    metrics, rows = scaled(METRICS, 20), []
+    for phi, spikes, count in ((0.6, 0.02, 50), (0.3, 0.02, 20), (0.6, 0, 20)):
+        fleets = scaled(count)
+        calls = [partial(one_fleet, number, phi, spikes) for number in range(fleets)]
+        false, true = np.mean(on_every_core(calls), axis=0)
+        error = markdown.percent(markdown.standard_error(markdown.ALPHA, fleets))
+        trips = (markdown.false_rate(share, fleets) for share in false)
+        rows.append((phi, f"{spikes:.0%}", fleets, error, *trips, *map(markdown.percent, true)))
+    header = "autocorrelation", "spikes", "fleets", "standard error at 5%", "false trips, %"
+    return markdown.table((*header, "with `--since`", "found, %", "with `--since`"), rows)

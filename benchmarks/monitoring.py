@@ -1,25 +1,33 @@
 """How the monitors fare on simulated streams.
 
-python -m benchmarks.monitoring [monitor] [run-lengths] [thresholds]
-
-The first shows river's detectors too, if run in the environment of `make bench`.
+`python -m benchmarks.monitoring thresholds` prints the table that `online/monitor.py` holds.
 """
 
-import importlib.util
-import sys
 from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 
-from benchmarks.accuracy import row, table
-from benchmarks.streams import NOISES, RESTLESS, first_alarms, mean_delay, mean_gap, young_share
+from benchmarks.harness.markdown import false_rate, marked, precision
+from benchmarks.harness.peers import named
+from benchmarks.harness.settings import scaled
+from benchmarks.harness.workers import simulated
+from benchmarks.signals import BURN_IN, autoregression
+from benchmarks.streams import (
+    NOISES,
+    RESTLESS,
+    YOUNG,
+    first_alarms,
+    mean_delay,
+    mean_gap,
+    young_share,
+)
 from shiftpoint import online
 from shiftpoint.online.runs.limits import Design
 from shiftpoint.online.runs.run import STARTUP
 from shiftpoint.online.statistics.registry import STATISTICS
 
-ARL0 = 500
+ARL0, DEFAULT = 500, 1000
 STANDARD = {"baseline": 0, "sigma": 1}
 NORMAL = NOISES["normal"]
 
@@ -83,53 +91,91 @@ def model_noise(name):
     return lambda rng, n: Design(name).draw(rng, (1, n))[0]
 
 
-def monitor(runs=1000):
-    makers = {"Monitor": online.Monitor}
-    if importlib.util.find_spec("river"):
-        makers |= {name: partial(River, name) for name in ("ADWIN", "PageHinkley")}
-    table("values between false alarms", *makers, "Monitor, % alarming in the first 220")
-    noises = (
-        NOISES | {"normal, 1,000 times larger": lambda rng, n: 1000 * NORMAL(rng, n)} | RESTLESS
+def makers():
+    rivals = {name: partial(River, name) for name in ("ADWIN", "PageHinkley")}
+    return {"Monitor": online.Monitor} | rivals
+
+
+def spiky(rng, n):
+    values = autoregression(0.6, rng.normal(size=n + BURN_IN))
+    return values + (rng.random(n) < 0.02) * rng.exponential(15, n)
+
+
+def false_table():
+    def gap(make, noise):
+        mean = mean_gap(make, noise, n)
+        text = "at most one alarm" if mean == n else f"{mean:,.0f}"
+        return marked(text, 1 - mean / DEFAULT, error) if make is online.Monitor else text
+
+    def young(noise):
+        return false_rate(young_share(online.Monitor, noise, runs), runs, exact)
+
+    n, runs = scaled(10**6), scaled(1000)
+    error, exact = (DEFAULT / n) ** 0.5, 1 - (1 - 1 / DEFAULT) ** (YOUNG - STARTUP)
+    larger = {"normal, 1,000 times larger": lambda rng, n: 1000 * NORMAL(rng, n)}
+    rows = (
+        (name, *(partial(gap, make, noise) for make in makers().values()), partial(young, noise))
+        for name, noise in (NOISES | larger | {"AR 0.6 + spikes": spiky} | RESTLESS).items()
     )
-    for name, noise in noises.items():
-        gaps = [f"{mean_gap(make, noise, 1000 * runs):,.0f}" for make in makers.values()]
-        row(name, *gaps, f"{100 * young_share(online.Monitor, noise, 2 * runs):.0f}")
-    table("mean delay", *makers)
-    changes = {f"step of {size}": {"shift": size} for size in (1, 2, 3)} | {
-        "spread x3": {"factor": 3}
-    }
-    for name, change in changes.items():
-        row(name, *(f"{mean_delay(make, runs, **change):.1f}" for make in makers.values()))
+    header = "values between false alarms", *makers(), f"Monitor, % alarming in the first {YOUNG}"
+    note = (
+        f"{named('river')}. One stream of {n:,} values a cell, so a standard error of {error:.0%} "
+        f"at {DEFAULT:,}. In the last column an exact monitor would give {exact:.0%}; it has "
+        f"{precision(runs, exact)}"
+    )
+    return simulated(header, rows, note)
 
 
-def run_lengths(runs=2000):
-    table("ARL0 over the request", "default", "independent=True", "default, AR 0.5")
-    for name, statistic in STATISTICS.items():
-        model = partial(online.ChangePointModel, name)
-        ratios = [
-            run_length(partial(model, independent=each), model_noise(name), runs)
-            for each in (False, True)
-        ]
-        ratios += [run_length(model, NOISES["AR 0.5"], runs)] if statistic.data == "any" else []
-        row(name, *(f"{ratio:.2f}" for ratio in ratios))
-    table("chart", "ARL0 over the request")
-    for name, (make, noise) in CHARTS.items():
-        row(name, f"{run_length(make, noise, runs):.2f}")
-    for arl0 in (100, 1000, 10_000):
-        row(f"Monitor, arl0={arl0:,}", f"{run_length(online.Monitor, NORMAL, runs, arl0):.2f}")
+def delay_table():
+    def cell(make, change):
+        return f"{mean_delay(make, runs, **change):.1f}"
+
+    runs = scaled(500, 10)
+    changes = {f"step of {size}": {"shift": size} for size in (1, 2, 3)}
+    rows = (
+        (name, *(partial(cell, make, change) for make in makers().values()))
+        for name, change in (changes | {"spread x3": {"factor": 3}}).items()
+    )
+    return simulated(("mean delay", *makers()), rows, f"{runs:,} runs a cell.")
+
+
+def run_length_table():
+    def ratio(make, noise, arl0):
+        found = run_length(make, noise, runs, arl0)
+        return marked(f"{found:.2f}", 1 - round(found, 2), runs**-0.5)
+
+    def cell(make, noise, arl0=ARL0):
+        return partial(ratio, make, noise, arl0)
+
+    def model_row(name):
+        model, noise = partial(online.ChangePointModel, name), model_noise(name)
+        last = cell(model, NOISES["AR 0.5"]) if STATISTICS[name].data == "any" else ""
+        return name, cell(model, noise), cell(partial(model, independent=True), noise), last
+
+    runs, title = scaled(600), "ARL0 over the request"
+    cases = [name.removeprefix("Cusum, ") for name in CHARTS if name.startswith("Cusum")]
+    kinds = dict.fromkeys(name.split(",")[0] for name in CHARTS)
+    charts = ((kind, *(cell(*CHARTS[f"{kind}, {case}"]) for case in cases)) for kind in kinds)
+    others = [("Focus, unknown mean", cell(*CHARTS["Focus, unknown mean"]))]
+    others += [
+        (f"Monitor, arl0={x:,}", cell(online.Monitor, NORMAL, x)) for x in (100, 1000, 10**4)
+    ]
+    header = title, "default", "independent=True", "default, AR 0.5"
+    parts = (
+        simulated(header, map(model_row, STATISTICS)),
+        simulated((title, *cases), charts),
+        simulated((title, "normal"), others),
+        f"{runs:,} streams a cell, so a standard error of {runs**-0.5:.2f}.",
+    )
+    return "\n\n".join(parts)
 
 
 def thresholds():
     """The table in `online/monitor.py`. Its errors are about 2%."""
-    for threshold in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10):
-        make = partial(online.Monitor, threshold=threshold)
-        print(
-            f"{mean_gap(make, NORMAL, int(2500 * max(np.exp(threshold), 200))):.0f}: {threshold},",
-            flush=True,
-        )
+    for threshold in range(1, 11):
+        make, n = partial(online.Monitor, threshold=threshold), max(np.exp(threshold), 200)
+        print(f"{mean_gap(make, NORMAL, int(2500 * n)):.0f}: {threshold},", flush=True)
 
 
 if __name__ == "__main__":
-    parts = {"monitor": monitor, "run-lengths": run_lengths, "thresholds": thresholds}
-    for part in sys.argv[1:] or ["monitor", "run-lengths"]:
-        parts[part]()
+    thresholds()

@@ -1,63 +1,90 @@
-"""Time and peak memory of `detect` as series grow, each case in a process of its own.
+"""Time and memory on inputs far larger than usual."""
 
-python -m benchmarks.scaling
-"""
-
-import resource
-import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
 
 import shiftpoint
+from benchmarks import inputs
+from benchmarks.band_coverage import mixture
+from benchmarks.harness.markdown import figure, guarded, table
+from benchmarks.harness.settings import scaled
+from benchmarks.harness.timing import best_time, with_memory
+from benchmarks.inventory import whole
+from benchmarks.jobs import halfway
+from benchmarks.topology_speed import nine_features
+from shiftpoint import bands, bayes, effects, events, offline, simulate
+from shiftpoint.models import NormalGamma
 
-LENGTHS = (200, 10_000, 100_000, 1_000_000)
-SECONDS_PER_CASE = 0.5
-
-
-def stepped(rng, n, every):
-    return np.repeat(rng.normal(0, 3, n // every + 1), every)[:n] + rng.normal(size=n)
-
-
-WORKLOADS = {
-    "noise": lambda rng, n: rng.normal(size=n),
-    "4 changes": lambda rng, n: stepped(rng, n, n // 5),
-    "a change every 100": lambda rng, n: stepped(rng, n, 100),
-    "random walk": lambda rng, n: rng.normal(size=n).cumsum(),
-    "walk, t3 steps": lambda rng, n: rng.standard_t(3, n).cumsum(),
-    "counts that step": lambda rng, n: rng.poisson(np.repeat(rng.gamma(2, 20, n // 100), 100)),
-}
+CHUNK = 10_000
 
 
-def run(name, n):
-    """The best time, with every change's size and interval worked out, and the peak memory."""
+def stepped(n):
     rng = np.random.default_rng(n)
-    list(shiftpoint.detect(stepped(rng, 200, 50)))  # loads the kernels
-    values, times = WORKLOADS[name](rng, n), []
-    while sum(times) < SECONDS_PER_CASE:
-        start = time.perf_counter()
-        list(shiftpoint.detect(values))
-        times.append(time.perf_counter() - start)
-    return min(times), peak_megabytes()
+    return np.repeat(rng.normal(0, 3, n // 100 + 1), 100)[:n] + rng.normal(size=n)
 
 
-def peak_megabytes():
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+def walk(n):
+    return np.random.default_rng(n).standard_t(3, n).cumsum()
 
 
-def main():
-    print("| ms | " + " | ".join(f"n = {n:,}" for n in LENGTHS) + " | peak MB |")
-    print("|---" * (len(LENGTHS) + 2) + "|")
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for name in WORKLOADS:
-            results = [pool.submit(run, name, n).result() for n in LENGTHS]
-            cells = " | ".join(
-                f"{1e3 * seconds:,.{int(seconds < 0.01)}f}" for seconds, _ in results
-            )
-            print(f"| {name} | {cells} | {results[-1][1]:.0f} |", flush=True)
+def clustered(n):
+    return simulate.hawkes([1, 3] * max(n // 2000, 1), n / 2)
 
 
-if __name__ == "__main__":
-    main()
+def ensemble(n):
+    return mixture(n, np.random.default_rng(n))
+
+
+def distances(n):
+    return bands.distances(ensemble(n))
+
+
+def runs(n):
+    return simulate.kuramoto_runs(runs=n).signal
+
+
+def streamed(make, values):
+    monitor = make()
+    for start in range(0, len(values), CHUNK):
+        monitor.update_many(values[start : start + CHUNK])
+
+
+def cases():
+    """The work, its data, their size, and the call."""
+    values, prior = inputs.values, NormalGamma()
+    yield "`detect`, 4 changes", values, 10**6, shiftpoint.detect
+    yield "`detect`, a change every 100", stepped, 10**6, shiftpoint.detect
+    yield "`detect`, a walk with t3 steps", walk, 10**5, shiftpoint.detect
+    yield "`events.detect`, clustered, a change every 1,000", clustered, 10**6, events.detect
+    yield "`Monitor`", values, 10**6, partial(streamed, shiftpoint.Monitor)
+    for name, model in (("a prior", prior), ("no prior", None), ("argp", "argp")):
+        n, make = 10**6 if model is prior else 10**5, partial(bayes.Bocpd, model)
+        yield f"`posterior`, {name}", stepped, 10**5, partial(bayes.posterior, model=model)
+        yield f"`Bocpd`, {name}", values, n, partial(streamed, make)
+    for search in ("end", "grid"):
+        divide = partial(offline.e_divisive, search=search)
+        yield f"`e_divisive`, search {search}", thirds, 20_000, divide
+    yield "`single_change`, counts", inputs.counts, 10**5, effects.single_change
+    yield "`impact`, counts", inputs.counts, 10**5, partial(halfway, shiftpoint.impact)
+    yield "`path_band`", ensemble, 10_000, bands.path_band
+    for name in ("pseudo_density", "local_depth", "distance_depth"):
+        yield f"`{name}`", distances, 5000, getattr(bands, name)
+    yield "the article's nine features, from runs of 976 windows", runs, 200, nine_features
+
+
+def thirds(n):
+    return np.random.default_rng(0).normal(size=n) + 3 * np.arange(n) // n
+
+
+def measured(draw, n, call):
+    small, work = 2 if draw is runs else 200, whole(call)
+    work(draw(small))  # imports, and loads the kernels
+    data = draw(n := scaled(n, small))
+    timing, megabytes = with_memory(partial(best_time, partial(work, data), 0))
+    return f"{n:,}", figure(timing.seconds), f"{megabytes:,.0f}"
+
+
+def large_inputs():
+    rows = (guarded(name, measured, *case) for name, *case in cases())
+    return table(("work", "size", "CPU, s", "added MB"), rows)

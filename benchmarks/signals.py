@@ -5,6 +5,7 @@ from scipy.signal import lfilter
 
 WEEK = np.array([1, 1.5, 1, 0.5, 1, -2.5, -2.5])
 BURN_IN = 200
+SEED = 2027
 
 
 def autoregression(phi, shocks):

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from benchmarks.accuracy import SEED
-from benchmarks.signals import BURN_IN, ORDINARY, STABLE, autoregression
+from benchmarks.signals import BURN_IN, ORDINARY, SEED, STABLE, autoregression
 
 NOISES = {
     "normal": ORDINARY["normal"],

@@ -1,22 +1,17 @@
 """Agreement of `detect` with people's annotations of real series.
 
 The series are from the Turing Change Point Dataset (van den Burg and Williams, 2020). Put their
-JSON files and annotations.json in a folder `tcpd` under $SHIFTPOINT_DATA, and run
-
-    python -m benchmarks.tcpd
-
-Peers that are installed are scored too; `make bench` makes an environment that has them all.
+JSON files and annotations.json in a folder `tcpd` under $SHIFTPOINT_DATA.
 """
 
-import importlib.util
 import json
-import os
-import sys
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 
 import shiftpoint
+from benchmarks.harness.settings import public_data
+from benchmarks.harness.workers import simulated
 from shiftpoint.metrics import covering, f1
 
 
@@ -58,13 +53,13 @@ def rbeast(values):
 
 
 METHODS = {
-    "no change": ("shiftpoint", lambda values: []),
-    "detect, tested changes": ("shiftpoint", lambda values: shiftpoint.detect(values).indices),
-    "detect, outline where it wanders": ("shiftpoint", outlined),
-    "ruptures, l2 with 3 d ln n": ("ruptures", ruptures),
-    "skchange PELT": ("skchange", skchange("PELT")),
-    "skchange seeded binary segmentation": ("skchange", skchange("SeededBinarySegmentation")),
-    "Rbeast, probability over 0.5": ("Rbeast", rbeast),
+    "no change": lambda values: [],
+    "detect, tested changes": lambda values: shiftpoint.detect(values).indices,
+    "detect, outline where it wanders": outlined,
+    "ruptures, l2 with 3 d ln n": ruptures,
+    "skchange PELT": skchange("PELT"),
+    "skchange seeded binary segmentation": skchange("SeededBinarySegmentation"),
+    "Rbeast, probability over 0.5": rbeast,
 }
 
 
@@ -75,18 +70,12 @@ def annotated(folder):
         yield np.array([column["raw"] for column in columns], dtype=float).T, truth
 
 
-def main():
-    folder = Path(os.environ.get("SHIFTPOINT_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not (folder / "tcpd").is_dir():
-        sys.exit("skipped: set SHIFTPOINT_DATA to a folder that holds tcpd/")
-    series = list(annotated(folder / "tcpd"))
-    print(f"| {len(series)} series | F1 | covering |\n|---|---|---|")
-    for name, (package, method) in METHODS.items():
-        if importlib.util.find_spec(package):
-            found = [(method(values), truth, len(values)) for values, truth in series]
-            scores = [(f1(rows, truth), covering(rows, truth, n=n)) for rows, truth, n in found]
-            print("| {} | {:.3f} | {:.3f} |".format(name, *np.mean(scores, axis=0)))
+def scores():
+    def cells(method):
+        found = [(method(values), truth, len(values)) for values, truth in series]
+        pairs = [(f1(rows, truth), covering(rows, truth, n=n)) for rows, truth, n in found]
+        return [f"{score:.3f}" for score in np.mean(pairs, axis=0)]
 
-
-if __name__ == "__main__":
-    main()
+    series = list(annotated(public_data("tcpd")))
+    rows = ((name, partial(cells, method)) for name, method in METHODS.items())
+    return simulated((f"{len(series)} series", "F1", "covering"), rows)

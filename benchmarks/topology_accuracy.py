@@ -1,16 +1,14 @@
-"""How right `topology` is: python -m benchmarks.topology_accuracy STUDY [ROW ...] [--runs N]
+"""How right `topology` is: with labels, without, in a stream, and on real motion."""
 
-The studies are states (held-out accuracy), detect (no labels), stream (no labels, as it comes)
-and mocap (the motion data in $SHIFTPOINT_DATA). ROW keeps the rows whose names hold that text.
-"""
-
-import argparse
-import os
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 
 import shiftpoint
+from benchmarks.harness.markdown import false_rate, percent, precision, standard_error, table
+from benchmarks.harness.settings import public_data, scaled
+from benchmarks.harness.workers import on_every_core, simulated
+from benchmarks.signals import SEED
 from benchmarks.topology_signals import (
     AWKWARD,
     CHANGING,
@@ -20,9 +18,10 @@ from benchmarks.topology_signals import (
     into_cycle,
 )
 from shiftpoint import simulate, topology
+from shiftpoint.online.runs.run import STARTUP
 from shiftpoint.simulate.oscillators import DATA_SETS
 
-WINDOWS = 100
+WINDOWS, LONG_WINDOW, ARL0 = 100, 100, 500
 
 TASKS = [(kind, 1) for kind in DATA_SETS] + [("article", 100), ("ramp", 100)]
 
@@ -39,89 +38,77 @@ INPUTS = {
 }
 
 
-def states(wanted, runs):
-    print("Balanced accuracy / macro F1 on held-out runs, from every eighth window.")
-    for kind, horizon in TASKS:
-        if wanted(name := f"{kind}, horizon {horizon}."):
-            data, scores = simulate.kuramoto_runs(kind, runs=runs, rng=2027), {}
-            for words, columns in INPUTS.items():
-                predictor = topology.StatePredictor(stride=8, horizon=horizon, columns=columns)
-                validation = predictor.fit(data.signal, data.labels).validation
-                scores[words] = validation.model
-            scores |= {
-                "default without topology": validation.plain,
-                "label stays": validation.stays,
-            }
-            print(name)
-            for words, score in scores.items():
-                print(
-                    f"  {words:<28}{score.balanced_accuracy:.3f} / {score.macro_f1:.3f}", flush=True
-                )
+def states():
+    def column(kind, horizon):
+        data, scores = simulate.kuramoto_runs(kind, runs=runs, rng=SEED), []
+        for columns in INPUTS.values():
+            predictor = topology.StatePredictor(stride=8, horizon=horizon, columns=columns)
+            validation = predictor.fit(data.signal, data.labels).validation
+            scores.append(validation.model)
+        scores += validation.plain, validation.stays
+        return [f"{score.balanced_accuracy:.3f} / {score.macro_f1:.3f}" for score in scores]
+
+    runs = scaled(100, 6)
+    columns = on_every_core([partial(column, *task) for task in TASKS])
+    header = (kind + f", {horizon} ahead" * (horizon > 1) for kind, horizon in TASKS)
+    rows = zip((*INPUTS, "default without topology", "the label stays"), *columns, strict=True)
+    return table(("inputs", *header), rows, f"{runs} runs of each kind.")
 
 
-def draws(make, rows, runs):
-    return (make(np.random.default_rng([2027, run]), rows) for run in range(runs))
+def draws(make, window, runs):
+    return (make(np.random.default_rng([SEED, run]), WINDOWS * window) for run in range(runs))
 
 
-def detect(wanted, runs):
-    print(f"Per cent of {runs} series of {WINDOWS} windows with any change, if none was made.")
-    for name, make in (STABLE | AWKWARD | SINGLE).items():
-        if wanted(name):
-            rows = WINDOWS * (100 if name in SINGLE else WINDOW)
-            found = [len(topology.detect(data)) > 0 for data in draws(make, rows, runs)]
-            print(f"  {name:<28}{100 * np.mean(found):5.1f}", flush=True)
-    print("Per cent with the change found within 8 windows.")
-    for name, make in (CHANGING | {"one series, into a cycle": into_cycle}).items():
-        if wanted(name):
-            window = WINDOW if name in CHANGING else 100
-            results = map(topology.detect, draws(make, WINDOWS * window, runs))
-            found = [(abs(each.indices / window - WINDOWS / 2) <= 8).any() for each in results]
-            print(f"  {name:<28}{100 * np.mean(found):5.1f}", flush=True)
+def alarms(data):
+    """The windows that raise one."""
+    monitor = topology.TippingMonitor(data.shape[1], arl0=ARL0)
+    return [each.index // WINDOW for each in monitor.update_many(data)]
 
 
-def stream(wanted, runs):
-    def alarms(make):
-        for data in draws(make, WINDOWS * WINDOW, runs):
-            yield [
-                each.index // WINDOW
-                for each in topology.TippingMonitor(data.shape[1]).update_many(data)
-            ]
+def false_table():
+    def cells(name, make):
+        stored, streamed = np.mean(
+            [
+                (len(topology.detect(data)) > 0, name not in SINGLE and bool(alarms(data)))
+                for data in draws(make, LONG_WINDOW if name in SINGLE else WINDOW, runs)
+            ],
+            axis=0,
+        )
+        stream = "" if name in SINGLE else false_rate(streamed, runs, allowed)
+        return [false_rate(stored, runs), stream]
 
-    allowed = 100 * (1 - (1 - 1 / 500) ** (WINDOWS - 19))
-    print(f"Per cent of {runs} stable streams with an alarm, where arl0 allows {allowed:.0f}.")
-    for name, make in (STABLE | AWKWARD).items():
-        if wanted(name):
-            print(
-                f"  {name:<28}{100 * np.mean([bool(each) for each in alarms(make)]):5.1f}",
-                flush=True,
-            )
-    print("Per cent with an alarm after the change, and the median delay in windows.")
-    for name, make in CHANGING.items():
-        if wanted(name):
-            later = (
-                [k + 1 - WINDOWS // 2 for k in each if k >= WINDOWS // 2] for each in alarms(make)
-            )
-            delays = [each[0] for each in later if each]
-            print(
-                f"  {name:<28}{100 * len(delays) / runs:5.1f}{np.median(delays):5.0f}", flush=True
-            )
-
-
-def mocap(wanted, runs):
-    folder = Path(os.environ.get("SHIFTPOINT_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    angles = shiftpoint.read(folder / "mocap" / "subject86_trial09.csv")
-    print("The activities change at the rows 1020, 2160, 2830 and 3670.")
-    for window in (25, 30, 40, 50, 60, 80, 100):
-        print(f"  window {window:>3}: {topology.detect(angles, window=window).indices.tolist()}")
-
-
-if __name__ == "__main__":
-    studies = {each.__name__: each for each in (states, detect, stream, mocap)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("study", choices=studies)
-    parser.add_argument("rows", nargs="*")
-    parser.add_argument("--runs", type=int, default=200)
-    options = parser.parse_args()
-    studies[options.study](
-        lambda name: any(part in name for part in options.rows or [""]), options.runs
+    runs, allowed = scaled(100), 1 - (1 - 1 / ARL0) ** (WINDOWS - STARTUP + 1)
+    rows = (
+        (name, partial(cells, name, make)) for name, make in (STABLE | AWKWARD | SINGLE).items()
     )
+    note = (
+        f"{precision(runs)} In a stream `arl0={ARL0}` allows {allowed:.0%}, where the standard "
+        f"error is {percent(standard_error(allowed, runs))} points."
+    )
+    return simulated(("stable series, % with any finding", "`detect`", "stream"), rows, note)
+
+
+def power_table():
+    def cells(make):
+        window, found, delays = LONG_WINDOW if make is into_cycle else WINDOW, [], []
+        for data in draws(make, window, runs):
+            found.append((abs(topology.detect(data).indices / window - half) <= 8).any())
+            delays += [k + 1 - half for k in alarms(data) if k >= half][:1] if data.ndim > 1 else []
+        stream = percent(len(delays) / runs), f"{np.median(delays or np.nan):.0f}"
+        return [percent(np.mean(found)), *(("", "") if make is into_cycle else stream)]
+
+    runs, half = scaled(100), WINDOWS // 2
+    changes = CHANGING | {"one series turns into a cycle": into_cycle}
+    header = "`detect`, % within 8 windows", "stream, % with an alarm after it", "delay, windows"
+    rows = ((name, partial(cells, make)) for name, make in changes.items())
+    note = f"{precision(runs, 0.9)} The delay is the median."
+    return simulated(("change halfway", *header), rows, note)
+
+
+def mocap():
+    def cell(window):
+        found = topology.detect(shiftpoint.read(path), window=window).indices
+        return ", ".join(map(str, found)) or "none"
+
+    path, windows = public_data("mocap/subject86_trial09.csv"), (25, 30, 40, 50, 60, 80, 100)
+    return simulated(("window", *windows), [("changes", *(partial(cell, w) for w in windows))])

@@ -1,8 +1,4 @@
-"""giotto-tda's batch pipeline, for `topology_speed`. It runs in an environment of its own.
-
-python topology_giotto.py RUNS.npy FEATURES.npy prints the CPU seconds, with the better of edge
-collapse on and off.
-"""
+"""giotto-tda's batch pipeline on runs of channels, with the better of edge collapse on and off."""
 
 import sys
 import time
@@ -22,11 +18,11 @@ def pipeline(runs, collapse):
     return np.hstack([step.fit_transform(diagrams) for step in steps])
 
 
-runs, seconds = np.load(sys.argv[1]), []
+path, count, channels = sys.argv[1:]
+runs, seconds = np.fromfile(path).reshape(int(count), -1, int(channels)), []
 pipeline(runs[:1, :30], collapse=False)
 for collapse in (False, True):
     start = time.process_time()
     features = pipeline(runs, collapse)
     seconds.append(time.process_time() - start)
-np.save(sys.argv[2], features)
-print(min(seconds))
+print(min(seconds), *features.ravel())

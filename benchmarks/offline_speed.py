@@ -1,0 +1,189 @@
+"""`segment`, the other searches and `detect` beside their peers."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+import shiftpoint
+from benchmarks.harness import peers
+from benchmarks.harness.races import TARGET, race, results, row
+from benchmarks.harness.settings import some
+from benchmarks.harness.timing import best_time
+from shiftpoint.models import Rbf
+from shiftpoint.offline import binary_segmentation, penalty_path, segment
+
+FEW, COLUMNS, GAMMA = 4, 10, 0.5
+
+# The length of a series, and the number of changes planted in it.
+SHORT = [(100, 1), (10**4, FEW), (10**4, 100)]
+QUADRATIC = [*SHORT, (10**5, 1000)]
+"""For searches whose time grows with the square of a segment's length."""
+ALL = [*SHORT, (10**5, FEW), (10**5, 1000), (10**6, 10**4)]
+
+
+def planted(make, n, count):
+    """The data, the changes, which are about evenly spaced, and the size in words."""
+    rng = np.random.default_rng([n, count])
+    changes = ((np.arange(1, count + 1) + rng.uniform(-0.2, 0.2, count)) * n / (count + 1)).round()
+    data = make(np.searchsorted(changes, np.arange(n), "right"), rng)
+    return data, changes, f"{n:,}, {count:,} change{'s' * (count > 1)}"
+
+
+def both_find(changes, within, ours, theirs):
+    return all(
+        len(found) and np.abs(np.subtract.outer(found, changes)).min(axis=0).max() <= within
+        for found in (ours, theirs)
+    )
+
+
+def levels(regimes, rng, columns=()):
+    """Unit noise about levels that go up and down by 1.5 to 2.5."""
+    count = regimes[-1] + 1
+    heights = rng.uniform(0.75, 1.25, (*columns, count)) * (-1.0) ** np.arange(count)
+    return heights.T[regimes] + rng.standard_normal((len(regimes), *columns))
+
+
+def columns(regimes, rng):
+    return levels(regimes, rng, (COLUMNS,))
+
+
+def spreads(regimes, rng):
+    return levels(regimes, rng) * rng.uniform(0.5, 2.0, regimes[-1] + 1)[regimes]
+
+
+def counts(regimes, rng):
+    return rng.poisson(np.where(regimes % 2, 9.0, 4.0)).astype(float)
+
+
+def clear_steps(regimes, rng):
+    return 4.0 * (regimes % 2) + rng.standard_normal(len(regimes))
+
+
+def bic(data, parameters):
+    """The usual penalty, for a change's place and the parameters that it brings."""
+    return (parameters + 1) * math.log(len(data))
+
+
+def ours(model, parameters, **options):
+    return lambda x: segment(x, model, penalty=bic(x, parameters), **options).indices
+
+
+def segments():
+    import fastcpd
+    import ruptures
+    import rustures
+    from skchange.detectors import FPOP, PELT
+    from skchange.interval_scorers import PoissonCost
+
+    def by_fastcpd(x, family, parameters, **options):
+        # Its cost is the negative log-likelihood, half of ours.
+        settings = {"beta": bic(x, parameters) / 2, "cost_adjustment": "BIC", "cp_only": True}
+        return fastcpd.detect(data=x, family=family, **settings, **options).cp_set
+
+    def by_fpop(x):
+        return FPOP(penalty=bic(x, 1)).fit_predict(x[:, None])
+
+    def by_pelt(x):
+        return PELT(PoissonCost(), bic(x, 1), min_segment_length=1).fit_predict(x[:, None])
+
+    def by_ruptures(x):
+        return ruptures.KernelCPD(min_size=1).fit_predict(x, pen=bic(x, COLUMNS))[:-1]
+
+    def by_ruptures_counted(x):
+        return ruptures.KernelCPD(min_size=1).fit(x).predict(n_bkps=FEW)[:-1]
+
+    def by_rustures(x):
+        return rustures.KernelCPD(gamma=GAMMA).fit_predict(x, pen=bic(x, 1) / 4)[:-1]
+
+    def our_rbf(x):
+        return segment(x, Rbf(GAMMA), penalty=bic(x, 1) / 4).indices
+
+    def our_counted(x):
+        return segment(x, n_changes=FEW).indices
+
+    wide, our_wide = f"mean, {COLUMNS} columns", ours("mean", COLUMNS)
+    fast_wide = partial(
+        by_fastcpd, family="mean", parameters=COLUMNS, variance_estimation=np.eye(COLUMNS)
+    )
+    # fastcpd has no min_size, and cuts into single values at the usual penalty or on 100 values.
+    fast_spreads = partial(by_fastcpd, family="meanvariance", parameters=3)
+    counted = [(100, FEW), (10**4, FEW)]
+    cases = (
+        ("mean", "skchange", 2, levels, ours("mean", 1), by_fpop, [*ALL, (10**6, FEW)]),
+        ("mean, `n_changes`", "ruptures", 2, levels, our_counted, by_ruptures_counted, counted),
+        (wide, "ruptures", 4, columns, our_wide, by_ruptures, ALL),
+        (wide, "fastcpd", 2, columns, our_wide, fast_wide, ALL),
+        ("meanvar", "fastcpd", 2, spreads, ours("meanvar", 3), fast_spreads, ALL[1:]),
+        ("poisson", "skchange", 20, counts, ours("poisson", 1), by_pelt, QUADRATIC),
+        ("rbf", "rustures", 2, levels, our_rbf, by_rustures, QUADRATIC),
+    )
+    rows = []
+    for name, peer, target, make, own, other, workloads in cases:
+        other(planted(make, 300, 2)[0])  # imports and compiles
+        for workload in some(workloads):
+            data, _, size = planted(make, *workload)
+            calls = partial(own, data), partial(other, data)
+            aim = TARGET if workload == SHORT[0] else target  # higher ones are for long series
+            rows.append(race(f"`segment`, {name}", size, peers.named(peer), *calls, _same, aim))
+    return results(rows)
+
+
+def _same(ours, theirs):
+    return np.array_equal(ours, np.ravel(theirs))
+
+
+def beside_r():
+    rscript, peer = peers.rscript("changepoint")
+
+    def pelt(function, parameters, more):
+        penalty = f"penalty='Manual', pen.value={parameters + 1}*log(length(x))"
+        return f"head({function}(x, {penalty}, method='PELT', class=FALSE, {more}), -1)"
+
+    def binary(x):
+        return binary_segmentation(x, n_changes=FEW, min_size=2).indices
+
+    def path(x):
+        return [len(step.changes) for step in penalty_path(x, penalty_range=(8, 1000)).steps]
+
+    def same_counts(ours, theirs):
+        return sorted(ours) == sorted(theirs)
+
+    mean = pelt("cpt.mean", 1, "minseglen=1")
+    meanvar = pelt("cpt.meanvar", 3, "minseglen=5")
+    poisson = pelt("cpt.meanvar", 1, "minseglen=2, test.stat='Poisson'")
+    halving = f"cpts(cpt.mean(x, 'None', method='BinSeg', Q={FEW}, minseglen=2))"
+    crops = "rowSums(!is.na(cpts.full(cpt.mean(x, 'CROPS', c(8, 1000), 'PELT'))))"
+    few = [(100, FEW), (10**4, FEW), (10**5, FEW)]  # R overflows its stack on a million
+    cases = (
+        ("`segment`, mean", levels, ours("mean", 1), mean, [*QUADRATIC, ALL[-1]], _same),
+        ("`segment`, meanvar", spreads, ours("meanvar", 3, min_size=5), meanvar, QUADRATIC, _same),
+        ("`segment`, poisson", counts, ours("poisson", 1, min_size=2), poisson, QUADRATIC, _same),
+        ("`binary_segmentation`", levels, binary, halving, few, _same),
+        ("`penalty_path`", levels, path, crops, [(100, FEW), (2000, FEW)], same_counts),
+    )
+    rows = []
+    for name, make, own, expression, workloads, agree in cases:
+        for workload in some(workloads):
+            data, _, size = planted(make, *workload)
+            theirs = peers.ask(rscript, "race.R", data, "changepoint", expression)
+            rows.append(row(name, size, peer, best_time(partial(own, data)), theirs, agree))
+    return results(rows)
+
+
+def defaults():
+    import Rbeast
+
+    def by_rbeast(x):
+        trend = Rbeast.beast(x, season="none", quiet=True, print_param=False, mcmc_seed=1).trend
+        return np.sort(trend.cp[trend.cpPr > 0.5])
+
+    def detected(x):
+        return shiftpoint.detect(x).indices
+
+    rows, peer = [], peers.named("Rbeast")
+    for workload in some([(200, 2), (40, 1), (10**4, FEW)]):
+        data, changes, size = planted(clear_steps, *workload)
+        timings = (best_time(partial(each, data)) for each in (detected, by_rbeast))
+        rows.append(row("`detect`", size, peer, *timings, partial(both_find, changes, 5), 10))
+    return results(rows)
