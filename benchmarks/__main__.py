@@ -60,10 +60,10 @@ def remake(name):
     signal.alarm(table.patience)
     try:
         content = workers.alone(table.make) if table.timed else table.make()
-    except (Absent, ModuleNotFoundError) as error:
-        print(f"{name}: kept as it was: {error}", file=sys.stderr)
-        return True
-    except Exception:
+    except Exception as error:
+        if isinstance(error, Absent) or is_absent_peer(error):
+            print(f"{name}: kept as it was: {error}", file=sys.stderr)
+            return True
         print(f"{name}: FAILED\n{traceback.format_exc()}", file=sys.stderr)
         workers.stop_workers()
         return False
@@ -75,6 +75,11 @@ def remake(name):
     write(target, page.updated(newest.read_text(), name, f"{content}\n\n{stamp}").encode())
     print(f"{name}: {time.perf_counter() - start:.0f} s", file=sys.stderr)
     return True
+
+
+def is_absent_peer(error):
+    ours = "shiftpoint", "benchmarks"
+    return isinstance(error, ModuleNotFoundError) and not (error.name or "").startswith(ours)
 
 
 def give_up(*_):

@@ -53,12 +53,12 @@ MODELS = {
 }
 
 BANDS = {
-    "band": (band, list(MODELS), 200),
-    "path_band": (path_band, ["SIR", "mixture", "dying out"], 60),
-    "pointwise": (partial(band, method="pointwise"), ["SIR", "mixture"], 20),
-    "envelope": (partial(band, method="envelope"), ["SIR", "mixture"], 20),
-    "delta_ball": (partial(path_band, method="delta_ball"), ["SIR", "mixture"], 20),
-    "hull": (partial(path_band, method="hull"), ["SIR", "mixture"], 20),
+    "band": (band, list(MODELS), 150),
+    "path_band": (path_band, ["SIR", "mixture", "dying out"], 45),
+    "pointwise": (partial(band, method="pointwise"), ["SIR", "mixture"], 15),
+    "envelope": (partial(band, method="envelope"), ["SIR", "mixture"], 15),
+    "delta_ball": (partial(path_band, method="delta_ball"), ["SIR", "mixture"], 15),
+    "hull": (partial(path_band, method="hull"), ["SIR", "mixture"], 15),
 }
 """How to fit each, on which models, and to how many ensembles."""
 

@@ -115,7 +115,7 @@ def false_table():
         "stored": (is_false_when_stored, 200, None, scaled(150)),
         "stream": (is_false_in_stream, 1000, None, scaled(50)),
         "argp, stored": (is_false_when_stored, 200, "argp", scaled(50)),
-        "argp, stored, n = 1,000": (is_false_when_stored, 1000, "argp", scaled(20)),
+        "argp, stored, n = 1,000": (is_false_when_stored, 1000, "argp", scaled(10, 1)),
         "argp, stream": (is_false_in_stream, 1000, "argp", scaled(10, 1)),
     }
     rows = [

@@ -64,7 +64,7 @@ def trips_table():
         return rates(np.random.default_rng([SEED, number]), 1, metrics, phi=phi, spikes=spikes)
 
     metrics, rows = scaled(METRICS, 20), []
-    for phi, spikes, count in ((0.6, 0.02, 50), (0.3, 0.02, 20), (0.6, 0, 20)):
+    for phi, spikes, count in ((0.6, 0.02, 40), (0.3, 0.02, 20), (0.6, 0, 10)):
         fleets = scaled(count)
         calls = [partial(one_fleet, number, phi, spikes) for number in range(fleets)]
         false, true = np.mean(on_every_core(calls), axis=0)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 WEEK = np.array([1, 1.5, 1, 0.5, 1, -2.5, -2.5])
+SHOP_WEEK = np.array([1.2, 1.3, 1.2, 1.1, 1.2, 0.6, 0.4])
 BURN_IN = 200
 SEED = 2027
 
@@ -49,6 +50,13 @@ HARD = {
     "wave of counts": lambda rng, n: rng.poisson(2 + 100 * np.exp(-8 * span(n) ** 2)),
     "lognormal": lambda rng, n: rng.lognormal(size=n),
     "spikes": lambda rng, n: rng.normal(size=n) + (rng.random(n) < 0.02) * rng.exponential(15, n),
+    "growing sales": lambda rng, n: (
+        100 * np.exp(0.7 * span(n)) * np.resize(SHOP_WEEK, n) * rng.normal(1, 0.05, n)
+    ),
+    "prices": lambda rng, n: np.exp(0.05 * rng.normal(size=n).cumsum()),
+    "overdispersed wave": lambda rng, n: rng.poisson(
+        (5 + 500 * np.exp(-8 * span(n) ** 2)) * rng.gamma(20, 1 / 20, n)
+    ),
 }
 
 STABLE = ORDINARY | HARD

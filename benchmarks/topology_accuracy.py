@@ -6,7 +6,7 @@ import numpy as np
 
 import shiftpoint
 from benchmarks.harness.markdown import false_rate, percent, precision, standard_error, table
-from benchmarks.harness.settings import public_data, scaled
+from benchmarks.harness.settings import public_data, scaled, some
 from benchmarks.harness.workers import on_every_core, simulated
 from benchmarks.signals import SEED
 from benchmarks.topology_signals import (
@@ -48,9 +48,9 @@ def states():
         scores += validation.plain, validation.stays
         return [f"{score.balanced_accuracy:.3f} / {score.macro_f1:.3f}" for score in scores]
 
-    runs = scaled(100, 6)
-    columns = on_every_core([partial(column, *task) for task in TASKS])
-    header = (kind + f", {horizon} ahead" * (horizon > 1) for kind, horizon in TASKS)
+    runs = scaled(60, 6)
+    columns = on_every_core([partial(column, *task) for task in some(TASKS)])
+    header = (kind + f", {horizon} ahead" * (horizon > 1) for kind, horizon in some(TASKS))
     rows = zip((*INPUTS, "default without topology", "the label stays"), *columns, strict=True)
     return table(("inputs", *header), rows, f"{runs} runs of each kind.")
 
