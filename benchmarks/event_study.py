@@ -86,7 +86,7 @@ def draw(strip, curve, title, results):
     canvas.finish(
         canvas.axes(strip), f"{title}: {STRIP_RUNS} runs of {STRIP_SIZE} events", "time", ""
     )
-    curve.set(xscale="log", xticks=SIZES, xticklabels=SIZES, ylim=(-3, 103))
+    curve.set(xscale="log", xticks=SIZES, xticklabels=list(map(str, SIZES)), ylim=(-3, 103))
     curve.minorticks_off()
     canvas.finish(canvas.axes(curve), title, "events", "exactly two changes, %")
 

@@ -52,7 +52,7 @@ def _monitor_row(each):
         return shiftpoint.load("state")
 
     row = _row(each, lambda data: each.call().update_many(data))
-    data = each.kind(each.sizes[1])
+    data = each.kind(_sizes(each)[1])
     stream, used = data.tolist() if data.ndim == 1 else list(data), each.call()
     used.update(stream[0])
     single = best_time(one_by_one, BRIEF, prepare=each.call).seconds / len(stream)
@@ -66,10 +66,9 @@ def _row(each, call):
         data = convert(each.kind, data) if convert else data
         return partial(call, each.given(data) if each.given else data)
 
-    tiny, usual = each.sizes
-    _seconds(measure(usual))  # compiles
+    tiny, usual = _sizes(each)
     small, base = _seconds(measure(tiny)), _seconds(measure(usual))
-    large, megabytes = with_memory(partial(_seconds, measure(usual if QUICK else 10 * usual)))
+    large, megabytes = with_memory(partial(_seconds, measure(10 * usual)))
     converters = () if each.given else (inputs.in_pandas, inputs.in_polars)
     frames = [_seconds(measure(usual, "", convert)) for convert in converters] or ["", ""]
     shapes = [_seconds(measure(usual, shape)) for shape in SHAPES if each.given is not len]
@@ -81,6 +80,10 @@ def _row(each, call):
         *(_cell(seconds, SLACK * base + 1e-3) for seconds in frames),
         *(_cell(seconds, 10 * base) for seconds in shapes),
     )
+
+
+def _sizes(each):
+    return each.sizes[0], each.sizes[0 if QUICK else 1]
 
 
 def _seconds(call):

@@ -80,7 +80,7 @@ def regression(data):
 
 
 def agents(waits):
-    return {"infected": 10 * waits, "recovered": 10 * waits + 7}
+    return {"tI": 10 * waits, "tR": 10 * waits + 7}
 
 
 def simulator(name, sizes, call):

@@ -19,12 +19,12 @@ def checks():
     for name, part in groups.items():
         scenarios = dict(sorted(bands.ensembles(part, by="scenario_id").items()))
         found = [shiftpoint.band(each).check(seen) for each in scenarios.values()]
-        rows.append((name, *(f"{each.pvalue:.3f}; {_first_exit(each)}" for each in found)))
+        rows.append((name, *(f"{each.pvalue:.3f}; {_first_week(each)}" for each in found)))
     header = "RSV: p-value; first week outside the 90% band", *(f"scenario {x}" for x in scenarios)
     return table(header, rows, _hagelloch(shiftpoint.read(measles)))
 
 
-def _first_exit(check):
+def _first_week(check):
     return check.exits[0].time if check.exits else "never"
 
 
@@ -34,7 +34,7 @@ def _hagelloch(frame):
         shiftpoint.band(simulate.sir(1000, rng=seed, **HAGELLOCH)).check(counts)
         for seed in range(ensembles)
     ]
-    days = " or ".join(sorted({str(_first_exit(each)) for each in found}))
+    days = " or ".join(sorted({str(each.first_exit) for each in found}))
     pvalues = [each.pvalue for each in found]
     return (
         f"In {ensembles} simulated ensembles, Hagelloch leaves the 90% band on day {days}, "

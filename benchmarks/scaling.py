@@ -58,8 +58,9 @@ def cases():
     yield "`detect`, a walk with t3 steps", walk, 10**5, shiftpoint.detect
     yield "`events.detect`, clustered, a change every 1,000", clustered, 10**6, events.detect
     yield "`Monitor`", values, 10**6, partial(streamed, shiftpoint.Monitor)
-    for name, model in (("a prior", prior), ("no prior", None), ("argp", "argp")):
-        n, make = 10**6 if model is prior else 10**5, partial(bayes.Bocpd, model)
+    models = ("a prior", prior, 10**6), ("no prior", None, 10**5), ("argp", "argp", 10**4)
+    for name, model, n in models:
+        make = partial(bayes.Bocpd, model)
         yield f"`posterior`, {name}", stepped, 10**5, partial(bayes.posterior, model=model)
         yield f"`Bocpd`, {name}", values, n, partial(streamed, make)
     for search in ("end", "grid"):

@@ -20,7 +20,7 @@ ENOUGH_SECONDS = 0.01 if QUICK else 0.2
 """A call is repeated for this long, and the fastest counts."""
 
 LONG_SECONDS = 1.0
-"""Anything shorter runs at least twice, since a first run also imports and loads kernels."""
+"""Anything shorter runs at least twice, since a first run also loads kernels."""
 
 SHIFTPOINT = (sys.executable, "-m", "shiftpoint")
 
@@ -40,15 +40,15 @@ class Usage(NamedTuple):
 
 def best_time(call, enough=ENOUGH_SECONDS, *, prepare=None):
     """The least CPU time of `call()`, or of `call(prepare())` without that of `prepare`."""
-    seconds, began = [], time.process_time()
-    while time.process_time() - began < (enough if len(seconds) > 1 else LONG_SECONDS):
-        arguments, compiled = [prepare()] if prepare else [], []
-        with when_compiling(partial(compiled.append, True)):
+    seconds, compiled, modules, began = [], [], len(sys.modules), time.process_time()
+    with when_compiling(partial(compiled.append, True)):
+        while time.process_time() - began < (enough if len(seconds) > 1 else LONG_SECONDS):
+            arguments = [prepare()] if prepare else []
             start = time.process_time()
             answer = call(*arguments)
             seconds.append(time.process_time() - start)
-        if compiled and len(seconds) == 1:
-            began = time.process_time()
+            if len(seconds) == 1 and (compiled or len(sys.modules) > modules):
+                began = time.process_time()  # however long it was, that run was a warm-up
     return Timing(min(seconds), answer)
 
 
