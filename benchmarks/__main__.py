@@ -69,8 +69,7 @@ def remake(name):
         return False
     finally:
         signal.alarm(0)
-    warning = " **A quick run: these figures only show the layout.**" * QUICK
-    stamp = f"Table `{name}`, {date.today()}.{warning}"
+    stamp = f"Table `{name}`, {date.today()}." + f" {page.QUICK_MARK}" * QUICK
     newest = max(filter(os.path.exists, (page.PAGE, target)), key=os.path.getmtime)
     write(target, page.updated(newest.read_text(), name, f"{content}\n\n{stamp}").encode())
     print(f"{name}: {time.perf_counter() - start:.0f} s", file=sys.stderr)

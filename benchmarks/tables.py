@@ -31,7 +31,7 @@ def timed(source, seconds, *, routine=True):
 
 TABLES = {
     "segment-peers": timed("offline_speed.segments", 40),
-    "r-changepoint": timed("offline_speed.beside_r", 15),
+    "r-changepoint": timed("offline_speed.beside_r", 20),
     "detect-peers": timed("offline_speed.defaults", 10),
     "event-peers": timed("event_speed.beside_peers", 10),
     "monitor-peers": timed("monitor_speed.beside_peers", 10),

@@ -12,6 +12,8 @@ from benchmarks.harness.settings import ROOT
 
 PAGE = ROOT / "docs" / "figures.md"
 
+QUICK_MARK = "**A quick run: these figures only show the layout.**"
+
 _REGION = re.compile(r"^<!-- table: (\S+) -->\n.*?^<!-- end -->$", re.M | re.S)
 _LIBRARIES = "shiftpoint", "numpy", "numba", "scipy", "polars", "pandas", "scikit-learn"
 
@@ -31,7 +33,9 @@ def replaced(text, name, content):
 def updated(text, name, content):
     """The page with one new table, and with the two that follow from any run."""
     text = replaced(replaced(text, name, content), "machine", machine())
-    return replaced(text, "worst", worst(text))
+    text = replaced(text, "worst", "")
+    warning = f"\n\nSome tables below are marked: {QUICK_MARK}" * (QUICK_MARK in text)
+    return replaced(text, "worst", worst(text) + warning)
 
 
 def machine():
