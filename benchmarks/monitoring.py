@@ -101,6 +101,11 @@ def spiky(rng, n):
     return values + (rng.random(n) < 0.02) * rng.exponential(15, n)
 
 
+def slow_under_noise(rng, n):
+    slow = autoregression(0.98, rng.normal(size=n + BURN_IN)) * (1 - 0.98**2) ** 0.5
+    return 0.5 * slow + rng.normal(size=n)
+
+
 def false_table():
     def gap(make, noise):
         mean = mean_gap(make, noise, n)
@@ -112,10 +117,11 @@ def false_table():
 
     n, runs = scaled(10**6), scaled(1000)
     error, exact = (DEFAULT / n) ** 0.5, 1 - (1 - 1 / DEFAULT) ** (YOUNG - STARTUP)
+    hard = {"AR 0.6 + spikes": spiky, "AR 0.98 + noise": slow_under_noise}
     larger = {"normal, 1,000 times larger": lambda rng, n: 1000 * NORMAL(rng, n)}
     rows = (
         (name, *(partial(gap, make, noise) for make in makers().values()), partial(young, noise))
-        for name, noise in (NOISES | larger | {"AR 0.6 + spikes": spiky} | RESTLESS).items()
+        for name, noise in (NOISES | larger | hard | RESTLESS).items()
     )
     header = "values between false alarms", *makers(), f"Monitor, % alarming in the first {YOUNG}"
     note = (
@@ -171,10 +177,12 @@ def run_length_table():
 
 
 def thresholds():
-    """The table in `online/monitor.py`. Its errors are about 2%."""
+    """The table in `online/monitor.py`. A mean of long and fresh streams, good to about 2%."""
     for threshold in range(1, 11):
         make, n = partial(online.Monitor, threshold=threshold), max(np.exp(threshold), 200)
-        print(f"{mean_gap(make, NORMAL, int(2500 * n)):.0f}: {threshold},", flush=True)
+        gap = mean_gap(make, NORMAL, int(2500 * n))
+        fresh = first_alarms(make, NORMAL, 1500, int(max(30 * gap, 1001))).mean()
+        print(f"{(gap + fresh) / 2:.0f}: {threshold},", flush=True)
 
 
 if __name__ == "__main__":
