@@ -34,6 +34,7 @@ def test_a_group_with_too_few_curves_does_not_stop_the_others(run, tmp_path):
         ("", "more than one scenario_id (A, B)"),
         ("--select scenario_id=A --observed seen.csv", "no time in common"),
         ("--observed seen.csv -o seen.csv", "overwrite"),
+        ("-o band.xlsx", "end it in .csv"),
     ],
 )
 def test_errors_name_their_cause(run, tmp_path, options, words):

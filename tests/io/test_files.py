@@ -291,3 +291,8 @@ def test_a_name_may_start_with_a_tilde(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "~draft.csv").write_text(CLEAN)
     assert read("~draft.csv").rows() == ROWS
+
+
+def test_the_footnote_of_a_short_table_is_no_header(table):
+    frame = table("date,101\n2024-01-01,5\n2024-01-02,7\n\nSource: the tills\n").frame
+    assert (frame.columns, frame.height) == (["date", "101"], 2)

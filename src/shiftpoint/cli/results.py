@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from shiftpoint.panel.result import Panel
 
 PICTURES = (".png", ".svg", ".pdf")
+NOT_TEXT = (*PICTURES, ".xlsx", ".xls", ".parquet", ".html")
 
 MOST_ALIKE = 3
 """Beyond this many series, messages that differ only in their figures are shown once."""
@@ -33,6 +34,11 @@ def check_output(output: Output, *sources: str | Path | None) -> None:
         raise InputError(f"--plot must end in {', '.join(PICTURES)}; got {output.plot}")
     if output.report and output.report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--report must end in .html; got {output.report}")
+    if output.output and not output.format and output.output.suffix.lower() in NOT_TEXT:
+        raise InputError(
+            f"--output writes text, which {output.output} would not open as; end it in .csv, "
+            ".json, .md or .txt, or use --plot or --report"
+        )
     taken = [as_path("/dev/stdin" if each == "-" else each) for each in sources if each]
     for path in filter(None, (output.output, output.plot, output.report)):
         check_target(path, keep=taken)

@@ -121,7 +121,9 @@ def _long_header(grid: Grid, top: Ints, words: Bools, wordy: Bools, has_number: 
         for place in range(len(top))
         if not wordy[place : place + DATA_RUN].any() and place + DATA_RUN <= len(top)
     )
-    candidates = np.flatnonzero(wordy[: next(runs, len(top))])
+    # In a table too short for a run, what follows the last row with a number is a footnote.
+    last = int(np.flatnonzero(has_number).max(initial=0)) or len(top)
+    candidates = np.flatnonzero(wordy[: next(runs, last)])
 
     def merit(place: int) -> tuple[int, bool, int]:
         cells = zip(grid.row(top[place]), words[place], strict=True)

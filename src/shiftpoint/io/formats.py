@@ -49,7 +49,7 @@ def load(path: str | PathLike[str]) -> bytes:
     """The bytes of a file, or for "-" of standard input. A path is never a pattern or a URL."""
     try:
         if path == "-":
-            data = _read(sys.stdin.buffer)
+            data = _read(sys.stdin.buffer) if sys.stdin else b""
         else:
             _check_bytes(as_path(path).stat().st_size)
             with as_path(path).open("rb") as file:
