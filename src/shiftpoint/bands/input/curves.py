@@ -171,7 +171,7 @@ def finite_numbers(data: Any, name: str) -> Floats:
         ) from None
     if not numbers.size:
         raise InputError(f"{name} is empty; give at least one value")
-    if (huge := np.abs(numbers) > LARGEST).any():
+    if (huge := (numbers > LARGEST) | (numbers < -LARGEST)).any():
         fault = "infinite" if np.isinf(numbers[huge][0]) else f"beyond {LARGEST:g}"
         raise InputError(
             f"the value at {np.argwhere(huge)[0].tolist()} of {name} is {fault}; "

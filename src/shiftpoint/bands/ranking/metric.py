@@ -12,7 +12,7 @@ from shiftpoint.bands.input.observed import align, observe
 from shiftpoint.bands.ranking.filaments import POINTS, filaments
 from shiftpoint.bands.ranking.matrix import check_pairs
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_choice, check_flags
+from shiftpoint.core.errors import InputError, check_choice, check_count, check_flags
 from shiftpoint.core.jit import generic, kernel, op
 from shiftpoint.core.progress import Progress, chunks, reporting
 
@@ -67,6 +67,7 @@ def distances(
         sides.append(align(ensemble, others)[0] if timed else others.values)
     check_pairs(len(sides[-1]), len(ensemble))
     check_flags(standardize=standardize)
+    check_count("n_points", n_points, least=2)
     for side in sides:
         check_squares(side)
     if standardize:
