@@ -255,7 +255,7 @@ def test_stamps_with_an_offset_are_not_mere_text(table):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("row", ["5 €;1", "0.10 €;North, 2060-01-01"])
 def test_many_symbols_do_not_sway_the_encoding(table, encoding, row):
-    frame = table(("price;b\n" + f"{row}\n" * 30).encode(encoding)).frame
+    frame = table(("price;b\n" + f"{row}\n" * 30).encode(encoding), separator=";").frame
     assert frame["price"][0] == float(row.split()[0])
 
 

@@ -7,7 +7,6 @@ import math
 import re
 import sys
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
 from typing import Any, BinaryIO
@@ -41,7 +40,6 @@ _BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]+|(?:```|//|#).*)*+")
 JSON_START = re.compile(_BETWEEN_OBJECTS.pattern + r"\{")
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-_QUOTED = re.compile(r'"[^"]*"')
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
 
 
@@ -192,31 +190,17 @@ def _check_bytes(size: int) -> None:
 
 
 def _find_separator(sample: str, decimal: str | None) -> str:
+    from clevercsv import Detector
+
     lines = sample.split("\n")[: -1 if len(sample) == SAMPLE_CHARACTERS else None] or [sample]
     if _is_one_column(
         pl.Series([line.strip() for line in lines if line.strip()], dtype=pl.String), decimal
     ):
         return _ONE_COLUMN
-    if separator := _plain_separator(lines):
-        return separator
-    from clevercsv import Detector  # takes longer to load than a usual file to read
-
     dialect = Detector().detect("\n".join(lines), delimiters=list(_SEPARATORS))
     if dialect is None:
         raise InputError("cannot tell what parts the columns; give it with --separator")
     return str(dialect.delimiter or _ONE_COLUMN)
-
-
-def _plain_separator(lines: list[str]) -> str | None:
-    """The separator that text holds least often by chance, if it also cuts the most lines alike."""
-    bare = [_QUOTED.sub("", line) for line in lines if line]
-    cuts = (Counter(filter(None, (line.count(each) for line in bare))) for each in _SEPARATORS)
-    alike = {each: max(cut.values()) for each, cut in zip(_SEPARATORS, cuts, strict=True) if cut}
-    if not alike:
-        return _ONE_COLUMN
-    (separator, most), *others = alike.items()
-    enough = len(bare) if separator == "," else len(bare) / 2  # a comma may belong to a date
-    return separator if most >= enough and all(most > count for _, count in others) else None
 
 
 def _is_one_column(lines: pl.Series, decimal: str | None) -> bool:
