@@ -99,7 +99,7 @@ SERIES = [
     ),
     finder("models.Poisson", {"gaps", "scale"}, via=cost),
     Subject("models.Autoregression", STEP, answer=indices, promises=UNITS, via=cost),
-    finder("models.Custom", {"offset"}, via=cost, cost=lambda rows: len(rows) * np.ptp(rows / 2)),
+    finder("models.Custom", {"offset"}, via=cost, cost=lambda rows: len(rows) * np.ptp(rows / 999)),
     finder("models.NormalGamma", {"gaps", "flat"}, via=prior, m=40, r=0.01),
     finder("models.NormalInvGamma", {"gaps", "flat"}, via=prior, m=40, v=100),
     finder("models.NormalInvChiSquared", {"gaps", "flat"}, via=prior, m=40, k=0.01),
