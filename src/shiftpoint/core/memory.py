@@ -2,8 +2,8 @@
 
 Some hundreds of values cannot tell a step from a slow wave, so no one kind of noise is picked.
 Rival kinds are weighed by how well they explain what a fit leaves, and a chance is the mean of the
-chances under them. A rival is an autoregression under white noise. Its cosine coefficients are
-close to independent, so all that is needed of it is its spectrum.
+chances under them. A rival is 1/f noise, or an autoregression under white noise. Its cosine
+coefficients are close to independent, so all that is needed of it is its spectrum.
 """
 
 import math
@@ -29,13 +29,13 @@ SHARES = (1.0, 0.5, 0.25)
 SLOW = 4.5
 """A quicker autoregression under white noise is much like one without."""
 
-LEAST_REACH, REACH_SHARE = 21.0, 0.25
+LEAST_REACH, REACH_SHARE = 21.0, 0.4
 """A time scale over its share is at most the larger of that number and that share of the length.
 Slower and fainter movement is signal: to allow for it would hide most steps."""
 
-ODDS = 1.0, 1.0, 1.25
-"""Beforehand, of white noise, of a pure autoregression, and of one under white noise. Simulated:
-at these odds the last kind, which imitates a step best, gives about the stated false findings."""
+ODDS = 1.0, 1.0, 1.0, 0.05
+"""Beforehand, of white noise, a pure autoregression, one under white noise, and 1/f. Simulated: at
+these odds the last two, which imitate a step best, give about the stated false findings."""
 
 SEARCHED = 10
 """The best of all splits is about as extreme as the best of this many separate tests."""
@@ -180,11 +180,13 @@ def _rivals(count: int) -> tuple[Floats, Floats, Floats]:
     ]
     pure = [each for each in fitting if each[1] == 1]
     mixed = [each for each in fitting if each[1] < 1 and each[0] >= SLOW]
-    kinds = [(1.0, 0.0)], pure, mixed
-    # Among pure autoregressions, short memory is the commoner.
-    within = np.ones(1), np.array(pure)[:, 0] ** -0.5, np.ones(len(mixed))
-    weights = np.hstack([odds * each / each.sum() for odds, each in zip(ODDS, within, strict=True)])
-    scales, shares = np.concatenate(kinds).T[..., None]
+    scales, shares = np.array([(1.0, 0.0), *pure, *mixed]).T[..., None]
     phi, cosines = 1 - 1 / scales, np.cos(np.pi * np.arange(count) / count)
     spectra = 1 - shares + shares * (1 - phi**2) / (1 + phi**2 - 2 * phi * cosines)
-    return spectra, np.log(spectra).sum(axis=1) - 2 * np.log(weights), (shares * phi).ravel()
+    pink = 1 / np.maximum(np.arange(count), 1)
+    spectra = np.vstack((spectra, pink / pink.mean()))
+    # Among pure autoregressions, short memory is the commoner.
+    within = np.ones(1), np.array(pure)[:, 0] ** -0.5, np.ones(len(mixed)), np.ones(1)
+    weights = np.hstack([odds * each / each.sum() for odds, each in zip(ODDS, within, strict=True)])
+    correlations = np.append(shares * phi, spectra[-1] @ cosines / count)
+    return spectra, np.log(spectra).sum(axis=1) - 2 * np.log(weights), correlations

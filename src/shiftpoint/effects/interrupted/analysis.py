@@ -47,7 +47,7 @@ CYCLES = 2
 MOST_PLACEBOS = 20
 
 MOST_CELLS = 50_000_000
-"""Rows times columns of a regression, which then needs some 2 GB."""
+"""Rows times columns of a regression, which then needs some 4 GB."""
 
 MOST_TERMS = 500
 """Of a regression. A wave for each day of the year takes 365."""

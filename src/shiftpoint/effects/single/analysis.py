@@ -37,7 +37,7 @@ from shiftpoint.effects.single.testing import SIGNS, Search, Side, exposure_infl
 FamilyName = Literal["auto", "binomial", "poisson", "normal"]
 
 MOST_VALUES = 5_000_000
-"""The posteriors of all their splits take about 1 GB."""
+"""The posteriors of all their splits take about 2 GB."""
 
 FEWEST_TELLING = 12
 """In fewer values hardly any step stands out from what slow noise could do."""
