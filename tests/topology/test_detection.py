@@ -174,9 +174,27 @@ def test_a_stream_of_one_channel_learns_its_delay_however_it_is_cut(tmp_path):
     assert 5000 < alarms[-1].index < 6000
 
 
-def test_chance_slips_of_alike_oscillators_are_no_change():
-    """Without the check by ranks about 14% get one. Of 60 runs, 5% are 3 give or take 1.7."""
+@pytest.fixture(scope="module")
+def runs():
     draw = AWKWARD["alike oscillators"]
-    results = [detect(draw(np.random.default_rng([7, run]), 2500)) for run in range(60)]
-    assert sum(map(bool, results)) <= 4
-    assert all(result.pvalue > 0.05 for result in results if not result)
+    return [draw(np.random.default_rng([7, run]), 2500) for run in range(16)]
+
+
+def test_chance_slips_of_alike_oscillators_are_no_change(runs, monkeypatch):
+    """Without the check by ranks about 14% get one. The benchmark has the rate."""
+    with monkeypatch.context() as patch:
+        patch.setattr("shiftpoint.topology.detection.SWAYING", np.inf)
+        fooled = [rows for rows in runs if detect(rows)]
+    assert fooled
+    assert all(not result and result.pvalue > 0.05 for result in map(detect, fooled))
+
+
+def test_cautious_charts_are_saved_and_alarm_less(runs, tmp_path, monkeypatch):
+    found = [TippingMonitor(20).update_many(rows) for rows in runs]
+    for rows, expected in zip(runs, found, strict=True):
+        first = TippingMonitor(20)
+        alarms = first.update_many(rows[:1610])
+        first.save(tmp_path / "state")
+        assert alarms + shiftpoint.load(tmp_path / "state").update_many(rows[1610:]) == expected
+    monkeypatch.setattr("shiftpoint.topology.monitor.CAUTION", 1)
+    assert sum(map(len, found)) < sum(len(TippingMonitor(20).update_many(rows)) for rows in runs)

@@ -8,10 +8,13 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_count
+from shiftpoint.core.memory import split_noise
 from shiftpoint.core.result import plain
+from shiftpoint.offline.default.screening import FEWEST
 from shiftpoint.online.alarm import Alarm
 from shiftpoint.online.detector import LEAST_ARL0, MOST_ARL0, check_arl0
 from shiftpoint.online.models import ChangePointModel
+from shiftpoint.online.runs.loop import RAW
 from shiftpoint.online.runs.run import WINDOW
 from shiftpoint.topology import gaps
 from shiftpoint.topology.embedding import LEARNING_WINDOWS
@@ -20,6 +23,9 @@ from shiftpoint.topology.stream import WindowEngine, WindowMonitor
 
 MOST_COLUMNS = 1000
 """Each has a chart of 50 kB."""
+
+WANDERS, CAUTION = 4.5, 5
+"""Simulated: from that inflation on, charts need so many times the `arl0` to come near it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +105,9 @@ class _Charts(WindowEngine):
         )
         columns = len(recipe.chosen.names)
         on_gaps, shared = max(arl0 / 2, LEAST_ARL0), min(arl0 * columns, MOST_ARL0)
+        self._cautious = min(shared * CAUTION, MOST_ARL0)
         self.charts = [ChangePointModel(arl0=each) for each in [on_gaps, *[shared] * columns]]
+        self._first = tuple(self.charts)
         # A chart counts the windows that it was given, and remembers `WINDOW` of them.
         self.arrays |= {"first_rows": np.zeros(WINDOW), "delay": np.array([recipe.delay or 0.0])}
 
@@ -133,10 +141,14 @@ class _Charts(WindowEngine):
 
     def _chart(self, values: list[float], last_row: int, end: int) -> Alarm | None:
         """Give each chart its value of one window."""
+        seen = self.charts[0].seen
+        earlier = [each._engine.arrays["history"][RAW, :seen].copy() for each in self.charts[1:]]
         on_gaps, *alarms = (chart.update(x) for chart, x in zip(self.charts, values, strict=True))
+        if any(alarms) and not on_gaps and seen < WINDOW:  # a longer run has learnt its noise
+            alarms = self._reconsider(np.column_stack((earlier, values[1:])), alarms)
         named = [pair for pair in zip(alarms, self.recipe.chosen.names, strict=True) if pair[0]]
         if on_gaps or named:
-            self.charts = [chart.fresh() for chart in self.charts]
+            self.charts = [chart.fresh() for chart in self._first]
         if on_gaps or not named:
             return None
         alarm, column = max(named, key=lambda pair: pair[0].statistic if pair[0] else 0)
@@ -144,3 +156,18 @@ class _Charts(WindowEngine):
         began = int(self.arrays["first_rows"][alarm.change_index % WINDOW])
         rows: dict[str, Any] = {"index": int(last_row), "change_index": began, "known_at": int(end)}
         return TippingAlarm(**vars(alarm) | rows, column=column)
+
+    def _reconsider(self, run: Floats, alarms: list[Alarm | None]) -> list[Alarm | None]:
+        """If any feature wandered before, cautious charts read the run again, and take over.
+
+        A chart sees only its own feature, which may lie still until the drifting state passes a
+        bend. `run` has a row for each feature.
+        """
+        split = next(alarm.change_index for alarm in alarms if alarm)
+        if split < FEWEST or all(
+            split_noise(each[:split], split // 2).typical < WANDERS for each in run
+        ):
+            return alarms
+        self.charts[1:] = [ChangePointModel(arl0=self._cautious) for _ in run]
+        again = (chart.update_many(each) for chart, each in zip(self.charts[1:], run, strict=True))
+        return [found[0] if found else None for found in again]
