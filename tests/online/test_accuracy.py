@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.monitoring import CHARTS, model_noise, run_length
-from benchmarks.streams import NOISES, mean_delay, mean_gap, young_share
+from benchmarks.streams import NOISES, RESTLESS, mean_delay, mean_gap, young_share
 from shiftpoint import Monitor
 from shiftpoint.online import ChangePointModel
 from shiftpoint.online.statistics.registry import STATISTICS
@@ -20,15 +20,14 @@ ERROR = 3 / math.sqrt(RUNS)
 @pytest.mark.parametrize("name", STATISTICS)
 def test_the_models_keep_their_run_length(name):
     ratio = run_length(partial(ChangePointModel, name), model_noise(name), RUNS, ARL0)
-    assert 1 - ERROR < ratio < (1.5 if name == "fet" else 1 + ERROR)  # which is discrete
+    # The first is discrete, and the second is cautious while it is young.
+    assert 1 - ERROR < ratio < {"fet": 1.5, "mood": 1.1 + ERROR}.get(name, 1 + ERROR)
 
 
 @pytest.mark.parametrize("name", ["mann_whitney", "mood", "lepage"])
 @pytest.mark.parametrize("noise", ["Poisson 0.2", "AR 0.5"])
 def test_and_on_ties_and_autocorrelation(name, noise):
-    # The manual lists this shortfall: chance runs in sparse counts pass for autocorrelation.
-    claim = 0.8 if (name, noise) == ("mood", "Poisson 0.2") else 0.9
-    assert run_length(partial(ChangePointModel, name), NOISES[noise], RUNS, ARL0) > claim - ERROR
+    assert run_length(partial(ChangePointModel, name), NOISES[noise], RUNS, ARL0) > 0.9 - ERROR
 
 
 def test_thresholds_for_another_window_are_simulated():
@@ -47,8 +46,34 @@ def test_the_charts_keep_their_run_length(name):
 @pytest.mark.parametrize("noise", NOISES)
 def test_the_monitor_keeps_its_rate_on_any_noise(noise):
     assert mean_gap(Monitor, NOISES[noise], 300_000) >= 700
-    if noise != "AR 0.9 + noise":  # its long, weak memory takes some hundreds of values to show
-        assert young_share(Monitor, NOISES[noise], 600) <= 0.25
+    assert young_share(Monitor, NOISES[noise], 600) <= 0.25
+
+
+@pytest.mark.parametrize("noise", RESTLESS)
+def test_and_once_it_has_seen_how_the_stream_sways(noise):
+    assert mean_gap(Monitor, RESTLESS[noise], 300_000) >= 700
+
+
+def test_spikes_on_autocorrelated_noise_are_no_change():
+    def spiky(rng, n):
+        return NOISES["AR 0.5"](rng, n) + (rng.random(n) < 0.02) * rng.exponential(20, n)
+
+    assert mean_gap(Monitor, spiky, 300_000) >= 800
+
+
+def test_an_early_step_is_not_learnt_as_memory():
+    streams = (steps(60, changes=[30], levels=[0, 5], rng=seed) for seed in range(100))
+    found = [[each.change_index for each in Monitor().update_many(values)] for values in streams]
+    assert found.count([30]) >= 85
+
+
+@pytest.mark.parametrize("name", ["mann_whitney", "cvm"])
+@pytest.mark.parametrize(("n", "place"), [(20, 10), (200, 5)])
+def test_a_huge_step_is_not_discounted_as_memory(name, n, place):
+    for seed in range(10):
+        values = steps(n, changes=[place], levels=[0, 10], rng=seed)
+        (change,) = ChangePointModel(name).test(values, n_resamples=99)
+        assert change.index == pytest.approx(place, abs=5)
 
 
 def test_the_monitor_s_run_length_and_delays():

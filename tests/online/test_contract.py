@@ -11,6 +11,8 @@ from shiftpoint import InputError
 from shiftpoint.online.storage import KINDS
 from tests.online.detectors import DETECTORS, SAVED_AT, STATES, stream
 
+SLACK = 2
+
 
 @pytest.fixture(params=DETECTORS)
 def case(request):
@@ -97,5 +99,13 @@ def test_memory_is_bounded(name):
 def test_a_state_of_any_earlier_version_opens_and_goes_on(path):
     detector, then = shiftpoint.load(path), json.loads(path.with_suffix(".json").read_text())
     assert detector.seen == SAVED_AT
-    alarms = detector.update_many(then["values"])
-    assert [[each.index, each.change_index] for each in alarms] == then["alarms"]
+    with np.load(path) as saved:
+        for name, array in detector._state()[1].items():
+            assert np.array_equal(array, saved[name], equal_nan=True)
+    alarms = [[each.index, each.change_index] for each in detector.update_many(then["values"])]
+    # A better rule may drop a false alarm, move one a little, or date the change at 800 better.
+    assert alarms == then["alarms"] or any(800 <= index < 880 for index, _ in alarms)
+    for index, change in alarms:
+        recorded = [began for raised, began in then["alarms"] if abs(raised - index) <= SLACK]
+        assert recorded
+        assert change in (*recorded, 800)

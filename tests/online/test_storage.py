@@ -109,6 +109,34 @@ def test_a_restart_among_equal_times_reads_each_row_once(tmp_path, stop, again_f
     assert (streams.seen, streams.skipped) == (300, 0 if again_from is None else stop)
 
 
+@pytest.mark.parametrize("size", [1, 7, 300])
+@pytest.mark.parametrize("wrong", [[1], [40], [40, 41, 42], [40, 200]])
+def test_times_far_in_the_future_cost_no_row(tmp_path, wrong, size):
+    times, streams = np.arange(300.0), Streams()
+    times[wrong] += 1e6
+    for _ in range(2):
+        for row in range(0, 300, size):
+            streams.update_many(VALUES[row : row + size], times=times[row : row + size])
+        assert streams.seen == 300
+        streams.save(tmp_path / "state")
+        streams = shiftpoint.load(tmp_path / "state")
+
+
+def test_a_wrong_first_time_costs_one_row():
+    streams = Streams()
+    streams.update_many(VALUES, times=[1e6, *range(1, 300)])
+    assert (streams.seen, streams.skipped) == (299, 1)
+
+
+def test_a_log_with_an_outage_is_read_once(tmp_path):
+    times, streams = np.arange(300.0) + 1e6 * (np.arange(300) >= 100), Streams()
+    streams.update_many(VALUES, times=times)
+    streams.save(tmp_path / "state")
+    streams = shiftpoint.load(tmp_path / "state")
+    streams.update_many(VALUES, times=times)
+    assert (streams.seen, streams.skipped) == (300, 300)
+
+
 def test_streams_need_bounded_memory():
     with pytest.raises(InputError, match="window"):
         Streams(ChangePointModel(window=None))

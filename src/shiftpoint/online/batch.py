@@ -10,7 +10,8 @@ import numpy as np
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, effect
 from shiftpoint.core.changes import Changes
-from shiftpoint.core.errors import InputError, check_count, check_probability
+from shiftpoint.core.errors import InputError, check_probability, check_resamples
+from shiftpoint.core.floats import check_magnitude
 from shiftpoint.core.jit import generic, kernel
 from shiftpoint.core.memory import split_inflation
 from shiftpoint.core.progress import checkpoint
@@ -26,6 +27,9 @@ from shiftpoint.online.statistics.registry import STATISTICS
 from shiftpoint.online.statistics.window import STRENGTHS, WORK_ROWS, Push, Scan
 
 FEWEST = 5
+
+DWARFING = 3.5
+"""In deviations. Memory seldom makes a step that large."""
 
 MOST_WORK = 1e11
 """Steps of about a nanosecond, over all the resamples."""
@@ -67,15 +71,19 @@ def split_test(
 ) -> SplitTest:
     """Compare the strongest split with those of shuffled or simulated series."""
     alpha, random = check_probability("alpha", alpha), generator(rng)
-    count = check_count("n_resamples", n_resamples, least=math.ceil(1 / alpha) - 1)
+    count = check_resamples(n_resamples, least=math.ceil(1 / alpha) - 1)
     rows = np.flatnonzero(~np.isnan(series.values[:, 0]))
     values, name = series.values[rows, 0], design.statistic
     _check_size(len(values), count, name)
+    check_magnitude(values)
     statistic = STATISTICS[name]
     strengths, prepared, shuffles = _method(design, values)
-    observed = strengths(prepared) if np.ptp(values) else np.zeros(len(values))
+    short = len(values) < FEWEST
+    observed = strengths(prepared) if np.ptp(values) and not short else np.zeros(len(values))
     split = int(observed.argmax()) + 1
-    strongest = observed.max() / (1.0 if independent else split_inflation(values, split))
+    strongest = observed.max()
+    if strongest > 0 and not independent:
+        strongest /= _inflation(values, split, alpha, ranked=shuffles and statistic.data == "any")
     reached = 0
     for number in range(count if strongest > 0 else 0):
         null = (
@@ -91,15 +99,24 @@ def split_test(
         pvalue=pvalue,
         statistics=statistics,
         statistic=statistics.item(split - 1),
-        split=rows.item(split),
-        notes=series.notes,
+        split=rows.item(min(split, len(rows) - 1)),
+        notes=(*series.notes, *[f"too short to test: a split needs {FEWEST} values"] * short),
         settings=Settings(statistic=name, alpha=alpha, n_resamples=count, independent=independent),
     )
 
 
+def _inflation(values: Floats, split: int, alpha: float, *, ranked: bool) -> float:
+    """Ranks hide size, so a step that dwarfs the noise is discounted less."""
+    inflation = split_inflation(values, split, alpha)
+    if not ranked:
+        return inflation
+    before, after = np.split((values - median(values)) / np.ptp(values), [split])
+    noise = (len(before) * before.var() + len(after) * after.var()) / len(values)
+    step = (median(after) - median(before)) ** 2 / DWARFING**2
+    return max(inflation * noise / step, 1.0) if step > noise else inflation
+
+
 def _check_size(n: int, count: int, name: str) -> None:
-    if n < FEWEST:
-        raise InputError(f"a split needs {FEWEST} observed values; got {n}")
     if count * n * (n if name in ("cvm", "ks") else 20) > MOST_WORK:
         raise InputError(
             f"{count:,} resamples of {n:,} values are too many for {name!r}; "

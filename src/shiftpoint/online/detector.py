@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_number
+from shiftpoint.core.errors import InputError, check_count, check_limit, check_number
 from shiftpoint.core.progress import Progress, chunks, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import as_rows, as_values
@@ -17,6 +17,9 @@ from shiftpoint.online.alarm import Alarm
 from shiftpoint.online.storage import Storable
 
 LEAST_ARL0, MOST_ARL0 = 20.0, 1e12
+
+MOST_SEED = 2**128
+"""As many bits as NumPy recommends."""
 
 
 class Engine(Protocol):
@@ -71,6 +74,7 @@ class Detector(Storable):
 
     @property
     def missing(self) -> int:
+        """How many of the values read were missing."""
         return self._engine.missing
 
     @property
@@ -148,11 +152,14 @@ class Detector(Storable):
 
 def check_arl0(arl0: object) -> float:
     """Return the mean number of values between false alarms, if it can be delivered."""
-    if (length := check_number("arl0", arl0, least=LEAST_ARL0)) > MOST_ARL0:
-        raise InputError(f"arl0 must be at most {MOST_ARL0:g}; got {arl0!r}")
-    return length
+    return check_number("arl0", arl0, least=LEAST_ARL0, most=MOST_ARL0)
 
 
 def check_threshold(threshold: object) -> float:
     """Return a raw threshold. Infinity never alarms, which is a way to follow the statistic."""
-    return math.inf if threshold == math.inf else check_number("threshold", threshold, least=0)
+    return check_limit("threshold", threshold)
+
+
+def check_seed(rng: object) -> int:
+    """Return the whole number that seeds the breaking of ties."""
+    return check_count("rng", rng, most=MOST_SEED)

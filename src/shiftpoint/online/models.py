@@ -5,12 +5,18 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_choice, check_count, check_probability
+from shiftpoint.core.errors import (
+    InputError,
+    check_choice,
+    check_count,
+    check_flags,
+    check_probability,
+)
 from shiftpoint.core.progress import Progress, reporting
 from shiftpoint.core.seeds import Seed
 from shiftpoint.core.series import as_series
 from shiftpoint.online.batch import SplitTest, split_test
-from shiftpoint.online.detector import Detector, check_arl0, check_threshold
+from shiftpoint.online.detector import Detector, check_arl0, check_seed, check_threshold
 from shiftpoint.online.runs.limits import USUAL_SMOOTHING, Design, limits_for
 from shiftpoint.online.runs.run import STARTUP, WINDOW, Run
 from shiftpoint.online.statistics.registry import STATISTICS
@@ -76,6 +82,7 @@ class ChangePointModel(Detector):
         rng: int = 0,
     ) -> None:
         self._statistic = STATISTICS[check_choice("statistic", statistic, STATISTICS)]
+        check_flags(independent=independent)
         check_choice("restart", restart, get_args(Restart))
         startup = check_count("startup", startup, least=SHORTEST_STARTUP)
         window = None if window is None else check_count("window", window, least=startup)
@@ -85,7 +92,7 @@ class ChangePointModel(Detector):
             )
         smoothing, rate = check_probability("smoothing", smoothing), check_probability("rate", rate)
         self._design = Design(statistic, window, startup, smoothing, rate)
-        arl0, seed = check_arl0(arl0), check_count("rng", rng)
+        arl0, seed = check_arl0(arl0), check_seed(rng)
         if threshold is None:
             limits = limits_for(self._design, arl0)
         else:
@@ -107,7 +114,7 @@ class ChangePointModel(Detector):
     def threshold_at(self, length: int) -> float:
         """The threshold for the statistic in a run of so many values."""
         starts, strengths = self._engine.arrays["limits"]
-        block = max(int(starts.searchsorted(length, "right")) - 1, 0)
+        block = max(int(starts.searchsorted(check_count("length", length), "right")) - 1, 0)
         return float(self._statistic.value(strengths[block]))
 
     def test(
@@ -136,5 +143,5 @@ class ChangePointModel(Detector):
         if self._statistic.data == "positive":
             return values <= 0, f"{name!r} needs values above 0"
         if self._statistic.data == "binary":
-            return np.abs(values * (1 - values)) > 0, f"{name!r} needs 0 or 1"
+            return (np.abs(values) > 0) & (values != 1), f"{name!r} needs 0 or 1"
         return False, ""

@@ -8,18 +8,16 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_count
 from shiftpoint.core.progress import Progress
 from shiftpoint.online.alarm import Alarm
-from shiftpoint.online.detector import Detector, check_arl0, check_threshold
+from shiftpoint.online.detector import Detector, check_arl0, check_seed, check_threshold
 from shiftpoint.online.runs.limits import in_log
 from shiftpoint.online.runs.loop import MISSING
 from shiftpoint.online.runs.run import Run
 from shiftpoint.online.season import new_season, remove_season
-from shiftpoint.online.statistics.scores import level_or_spread, push_scores
-from shiftpoint.online.statistics.window import Statistic
+from shiftpoint.online.statistics.sway import SCORES
 
-SCORES = Statistic(push_scores, level_or_spread, sees="both")
-
-THRESHOLDS = {21: 1, 29: 2, 48: 3, 92: 4, 197: 5, 428: 6, 965: 7, 2281: 8, 5565: 9, 13712: 10}
-"""By ARL0, on independent values. `python -m benchmarks.monitoring thresholds` measures them."""
+THRESHOLDS = {22: 1, 31: 2, 54: 3, 101: 4, 212: 5, 450: 6, 1011: 7, 2355: 8, 5565: 9, 13712: 10}
+"""By ARL0, on independent values: the mean of that on one long stream and on fresh ones, which are
+more cautious. `python -m benchmarks.monitoring thresholds` measures them."""
 
 LONGEST_PERIOD = 100_000
 """A day of seconds fits. Its profile takes 14 MB."""
@@ -28,8 +26,8 @@ LONGEST_PERIOD = 100_000
 class Monitor(Detector):
     """Watch a stream for changes of level and spread, with nothing to set but the false alarms.
 
-    It learns the baseline and the autocorrelation from the stream, and works on ranks. So the
-    false-alarm rate holds in any unit, and on skewed, heavy-tailed, tied and autocorrelated noise.
+    It learns the baseline, the autocorrelation and any sway from the stream, and works on ranks. So
+    the false-alarm rate holds in any unit, on skewed, heavy-tailed, tied and autocorrelated noise.
     After an alarm it learns the new baseline from the next 20 values.
 
     Parameters
@@ -60,7 +58,7 @@ class Monitor(Detector):
         threshold: float | None = None,
         rng: int = 0,
     ) -> None:
-        arl0, seed = check_arl0(arl0), check_count("rng", rng)
+        arl0, seed = check_arl0(arl0), check_seed(rng)
         self.threshold = (
             float(in_log(arl0, tuple(THRESHOLDS), np.array(list(THRESHOLDS.values()))))
             if threshold is None

@@ -1,15 +1,19 @@
 """Running a detector over a history, and judging its alarms by the known changes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.progress import checkpoint, portion
 from shiftpoint.online.charts.chart import Chart
 from shiftpoint.online.detector import Detector
+
+STRIDE, FEW_COPIES = 4, 3
+"""A copy is replayed at one in so many thresholds, if each then still has a few copies."""
 
 
 class Errors(NamedTuple):
@@ -49,6 +53,22 @@ def resampled(history: History, period: int, rng: np.random.Generator) -> Histor
         rows = (starts[:, None] + np.arange(block)).ravel()[: len(part)]
         parts.append(part[rows % min(cycles * period, len(part))])
     return history._replace(values=np.concatenate(parts))
+
+
+def mean_errors(
+    candidates: Sequence[Detector], copies: Sequence[History], deadline: int, tolerance: int
+) -> Floats:
+    """A row for each candidate. All but the last are in order of their thresholds."""
+    errors, last = np.zeros((len(candidates), len(Errors._fields))), len(candidates) - 1
+    for number, copy in enumerate(copies):
+        # Neighbouring thresholds fare alike, so many copies can share them out.
+        stride = STRIDE if len(copies) >= STRIDE * FEW_COPIES else 1
+        tried = sorted({0, *range(number % stride, last, stride), last - 1, last})
+        with portion(number / len(copies), number / len(copies)):
+            found = np.array([replay(candidates[k], copy, deadline, tolerance) for k in tried])
+        errors += np.transpose([np.interp(range(last + 1), tried, each) for each in found.T])
+        checkpoint((number + 1) / len(copies))
+    return errors / len(copies)
 
 
 def replay(detector: Detector, history: History, deadline: int, tolerance: int) -> Errors:

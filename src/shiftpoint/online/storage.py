@@ -16,7 +16,8 @@ from typing import Any, Self
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError
+from shiftpoint.core.errors import InputError, check_list, check_path
+from shiftpoint.io.paths import as_path
 from shiftpoint.io.writing import check_target, write
 
 FORMAT, FORMAT_VERSION = "shiftpoint state", 1
@@ -69,7 +70,7 @@ class Storable(ABC):
         It is an error if another process holds the file, or has replaced it since this object
         loaded or saved it.
         """
-        target = Path(path).expanduser()
+        target = as_path(check_path("path", path))
         check_target(target)
         content = _encode(self)
         with exclusive(target):
@@ -112,7 +113,7 @@ def load(path: Location, *, model: Any = None, trusted: Sequence[str] = ()) -> A
     ...     load(f"{folder}/monitor.state").seen
     3
     """
-    source = Path(path).expanduser()
+    source, trusted = as_path(check_path("path", path)), check_list("trusted", trusted)
     try:
         stamp = _stamp(source)
         if source.stat().st_size > MOST_BYTES:
@@ -123,6 +124,11 @@ def load(path: Location, *, model: Any = None, trusted: Sequence[str] = ()) -> A
     restored = _decode(content, str(path), model, trusted)
     restored._file = source.resolve(), stamp
     return restored
+
+
+def are_counts(*arrays: Any) -> bool:
+    """Whether saved numbers are all whole, from 0 up to what a float counts exactly."""
+    return all(((each >= 0) & (each < 2**53) & (each == np.floor(each))).all() for each in arrays)
 
 
 def kind_named(name: str) -> Any:

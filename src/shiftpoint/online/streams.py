@@ -10,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError
+from shiftpoint.core.errors import InputError, check_list
 from shiftpoint.core.series import as_values
 from shiftpoint.online.alarm import Alarm
+from shiftpoint.online.clock import unread_rows
 from shiftpoint.online.detector import Detector
 from shiftpoint.online.monitor import Monitor
 from shiftpoint.online.storage import Storable, kind_named
@@ -45,6 +46,7 @@ class Streams(Storable):
 
     A row that is older than its key's last is skipped, so a log can be fed again after a restart.
     Rows with equal times are all read, unless they repeat those that came just before the restart.
+    So are rows that go on from where the times leapt far ahead, since those were then wrong.
 
     Attributes
     ----------
@@ -79,6 +81,7 @@ class Streams(Storable):
         self.memo: dict[str, Any] = {}
         self._clocks: dict[str, Floats] = {}
         self._repeats: dict[str, tuple[int, bool]] = {}
+        self._passed: dict[str, Floats] = {}
 
     @classmethod
     def continuing(cls, detector: Detector) -> Self:
@@ -103,7 +106,7 @@ class Streams(Storable):
 
         `times` are numbers, such as seconds since 1970, and NaN where a row has none.
         """
-        values = as_values(xs)
+        values, keys = as_values(xs), None if keys is None else check_list("keys", keys)
         stamps = np.full(len(values), np.nan) if times is None else as_values(times)
         if len(stamps) != len(values) or (keys is not None and len(keys) != len(values)):
             raise InputError("give one key and one time for each value")
@@ -159,7 +162,8 @@ class Streams(Storable):
         """Which of a key's rows are new."""
         clock = self._clocks[key]
         last = clock[RING + (self.detectors[key].seen - 1) % RECALL]
-        unread = ~(times < np.fmax(np.fmax.accumulate(times), last))
+        passed = self._passed.setdefault(key, np.full(1, np.nan))
+        unread = unread_rows(clock[RING:], self.detectors[key].seen, times, passed)
         if key in self._repeats:
             # The rows at the last time come again if older ones do, or if the first is the same.
             left, again = self._repeats.pop(key)
@@ -167,7 +171,7 @@ class Streams(Storable):
             again |= bool((times[: tied[0] if len(tied) else None] < last).any())
             again |= np.array_equal(values[tied[:1]], clock[[TIED_VALUE]], equal_nan=True)
             unread[tied[: left * again]] = False
-            if left > len(tied) and (again or not len(tied)) and not (times > last).any():
+            if left > len(tied) and (again or not len(tied)) and not (times[unread] > last).any():
                 self._repeats[key] = left - len(tied), again
         return unread
 
@@ -189,7 +193,9 @@ class Streams(Storable):
         kind, settings = kind_named(header["kind"]), header["settings"]
         streams, clocks = cls(kind(**settings)), arrays.pop("clocks")
         streams.skipped, streams.memo = int(header["skipped"]), dict(header["memo"])
-        for number, key in enumerate(header["keys"]):
+        if np.isinf(clocks[..., RING:]).any():
+            raise ValueError("a time is infinite")
+        for number, key in enumerate(map(str, header["keys"])):
             own = {name: stack[number] for name, stack in arrays.items()}
             streams.detectors[key] = kind._from_state(settings, own)
             streams._clocks[key] = clocks[number].reshape(RING + RECALL)

@@ -11,8 +11,9 @@ import numpy as np
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.changes import Changes
-from shiftpoint.core.errors import InputError, check_count, check_number
-from shiftpoint.core.progress import Progress, checkpoint, portion, reporting
+from shiftpoint.core.errors import InputError, check_count, check_number, check_resamples
+from shiftpoint.core.floats import check_magnitude
+from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Result, Settings
 from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.core.series import Series, as_series
@@ -20,7 +21,7 @@ from shiftpoint.offline.default.detection import detect
 from shiftpoint.online.charts.classical import Solvable
 from shiftpoint.online.detector import Detector
 from shiftpoint.online.monitor import Monitor
-from shiftpoint.online.replay import Errors, History, labelled, replay, resampled
+from shiftpoint.online.replay import Errors, History, labelled, mean_errors, resampled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,11 +49,8 @@ class Tuning(Result):
 
     Attributes
     ----------
-    detector, arl0, threshold, cost
-        A fresh detector at the cheapest setting, and that setting. A change-point model's threshold
-        varies along a run, so it is None.
-    arl0_range
-        The settings around it that cost at most 10% more.
+    detector
+        A fresh detector at the cheapest setting.
     current_cost
         At the setting of the detector that was given.
     arl0s, costs, errors
@@ -69,18 +67,22 @@ class Tuning(Result):
 
     @property
     def arl0(self) -> float:
+        """The cheapest setting."""
         return float(self.detector.settings["arl0"])
 
     @property
     def threshold(self) -> float | None:
+        """That of the cheapest setting, or None if it varies along a run."""
         return getattr(self.detector, "threshold", None)
 
     @property
     def cost(self) -> float:
+        """At the cheapest setting."""
         return float(self.costs.min())
 
     @property
     def arl0_range(self) -> tuple[float, float]:
+        """The settings around the cheapest that cost at most 10% more."""
         dear, best = (
             np.flatnonzero(self.costs > NEAR * self.cost),
             self.arl0s.searchsorted(self.arl0),
@@ -202,12 +204,8 @@ def tune(
             with portion(0.0, 0.0):
                 known = _history(series, changes, detector, every, shift, notes)
             copies = _copies(known, n_resamples, detector, generator(rng))
-            errors = np.zeros((len(candidates), len(Errors._fields)))
-            for number, copy in enumerate(copies):
-                with portion(number / len(copies), number / len(copies)):
-                    errors += [replay(each, copy, deadline, tolerance) for each in candidates]
-                checkpoint((number + 1) / len(copies))
-            errors, count = errors / len(copies), sum(known.wanted)
+            errors = mean_errors(candidates, copies, deadline, tolerance)
+            count = sum(known.wanted)
     costs = errors @ np.array(list(prices.values()))
     best = len(GRID) - 1 - int(costs[-2::-1].argmin())  # of equals, the fewest alarms
     if best in (0, len(GRID) - 1):
@@ -246,6 +244,7 @@ def _history(
 ) -> History:
     values = series.values[:, 0] + series.origin[0]
     detector.check(values)
+    check_magnitude(values)
     if changes is None:
         changes = detect(series, period=detector.settings.get("period") or "auto")
     if isinstance(changes, Changes):
@@ -285,7 +284,7 @@ def _copies(
     history: History, count: int | None, detector: Detector, rng: np.random.Generator
 ) -> list[History]:
     n = len(history.values)
-    count = min(BUDGET // n, MOST_RESAMPLES) if count is None else check_count("n_resamples", count)
+    count = min(BUDGET // n, MOST_RESAMPLES) if count is None else check_resamples(count)
     _check_size(n * max(count, 1))
     return [
         resampled(history, detector.settings.get("period") or 1, rng) for _ in range(count)

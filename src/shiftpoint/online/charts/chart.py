@@ -10,7 +10,6 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import (
     InputError,
     check_choice,
-    check_count,
     check_number,
     check_positive,
 )
@@ -19,17 +18,20 @@ from shiftpoint.core.result import plain
 from shiftpoint.core.series import as_values
 from shiftpoint.online.alarm import Alarm
 from shiftpoint.online.charts import state as at
-from shiftpoint.online.charts.families import CODES, Family, family_of
-from shiftpoint.online.charts.fixed import Fixed
+from shiftpoint.online.charts.families import CODES, Family, check_exposures, family_of
+from shiftpoint.online.charts.fixed import Fixed, is_sound
 from shiftpoint.online.charts.simulation import simulated_threshold
 from shiftpoint.online.charts.steps import ALARM, QUIET, push_chart, scan_chart, take
-from shiftpoint.online.detector import Detector, check_arl0, check_threshold
+from shiftpoint.online.detector import Detector, check_arl0, check_seed, check_threshold
 from shiftpoint.online.runs.run import Run
-from shiftpoint.online.statistics.window import Statistic
+from shiftpoint.online.statistics.window import FIRST, Statistic
 
 Side = Literal["both", "rise", "fall"]
 
-ON_SCORES = Statistic(push_chart, scan_chart)
+ON_SCORES = Statistic(push_chart, scan_chart, is_sound=lambda work, t: is_sound(work[FIRST]))
+
+MOST_RATIO = 1000.0
+"""A chart for a larger one alarms on single values."""
 
 LEAST_SHIFT, MOST_SHIFT = 0.05, 10.0
 """In deviations. A chart for a smaller one is all but a test of the running mean."""
@@ -99,12 +101,15 @@ class Chart(Detector):
         check_choice("side", side, get_args(Side))
         self._code = CODES[check_choice("family", family, CODES)]
         mean = self._planned_mean(baseline, sigma, threshold, own)
+        if mean is None:
+            check_positive("shape", shape)
+            check_exposures(exposure)
         self._family = (
             Family(at.NORMAL, 0.0) if mean is None else family_of(family, mean, shape, exposure)
         )
         self._chart = self._blank(side, known=baseline is not None or mean is None)
         self._configure(**own)
-        arl0, seed = check_arl0(arl0), check_count("rng", rng)
+        arl0, seed = check_arl0(arl0), check_seed(rng)
         threshold = None if threshold is None else check_threshold(threshold)
         self._limit = self._calibrate(arl0) if threshold is None else self._to_limit(threshold)
         self._fixed = None if mean is None else self._in_units(baseline, sigma)
@@ -126,6 +131,7 @@ class Chart(Detector):
 
     @property
     def threshold(self) -> float:
+        """What the statistic has to exceed."""
         return self._from_limit(self._limit)
 
     @property
@@ -140,6 +146,9 @@ class Chart(Detector):
                 return None
             if status == ALARM:
                 return self._reported(fixed.alarm())
+        if exposure is None and self._fixed is None:
+            alarm = super().update(x)
+            return alarm and self._reported(alarm)
         alarms = self.update_many([x], exposure=None if exposure is None else [exposure])
         return alarms[0] if alarms else None
 
@@ -215,8 +224,10 @@ class Chart(Detector):
             raise InputError(
                 f"shift must be from {LEAST_SHIFT} to {MOST_SHIFT:g} deviations; got {shift!r}"
             )
-        if family.code != at.NORMAL and size <= 1:
-            raise InputError(f"shift is a ratio above 1, also for a fall; got {shift!r}")
+        if family.code != at.NORMAL and not 1 < size <= MOST_RATIO:
+            raise InputError(
+                f"shift is a ratio above 1 and up to {MOST_RATIO:g}, also for a fall; got {shift!r}"
+            )
         for side, sign in enumerate((1, -1)):
             self._chart[[at.SLOPES + side, at.OFFSETS + side]] = family.scores(size, sign)
         return size

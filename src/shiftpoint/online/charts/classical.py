@@ -10,6 +10,7 @@ from shiftpoint.core.errors import (
     InputError,
     check_choice,
     check_count,
+    check_flags,
     check_number,
     check_probability,
 )
@@ -24,6 +25,9 @@ Limits = Literal["fixed", "exact"]
 
 LATTICE_POINTS = 10
 """Between the mean and a count CUSUM's allowance, so that rounding moves it by at most 5%."""
+
+FURTHEST = 1e100
+"""A mean further away alarms no sooner, and its square would overflow."""
 
 MOST_SOLVED = 1e9
 """Beyond this ARL0 the chain's equations lose their digits."""
@@ -40,6 +44,7 @@ class Solvable(Chart):
         By default that is the baseline, which gives the ARL0 attained. With `steady` the change
         comes after a long quiet run. Without a baseline, `mean` is in deviations.
         """
+        check_flags(steady=steady)
         chains = self._exact_chains(mean)
         if not steady:
             return self._run_length(self._limit, self._standard(mean))
@@ -64,7 +69,11 @@ class Solvable(Chart):
         if mean is None:
             return self._family.mean
         chart = self._chart if self._fixed is None else self._fixed.chart
-        return float((check_number("mean", mean) - chart[at.ORIGIN]) * chart[at.UNIT])
+        least = 0.0 if self._family.counts else -math.inf
+        standard = (check_number("mean", mean, least=least) - chart.item(at.ORIGIN)) * chart.item(
+            at.UNIT
+        )
+        return min(max(standard, -FURTHEST), FURTHEST)
 
     def _exact_chains(self, mean: float | None) -> list[Chain]:
         if not (chains := self._chains(self._limit, self._standard(mean))):

@@ -27,6 +27,9 @@ CODES = {
 LARGEST_RATIO = 2.0
 """Rare counts would need a huge ratio to move by one deviation."""
 
+FEWEST_EXPECTED, MOST_EXPECTED = 1e-9, 1e15
+"""Counts in one value. Beyond these, no threshold can be worked out."""
+
 
 @dataclass(frozen=True)
 class Family:
@@ -89,8 +92,7 @@ class Family:
 def family_of(name: str, mean: object, shape: object, exposure: Any) -> Family:
     """Validate the options. Any `mean` will do for the normal and gamma, whose units it sets."""
     code = CODES[check_choice("family", name, CODES)]
-    listed = exposure if np.iterable(exposure) else [exposure]
-    exposures = tuple(check_positive("exposure", each) for each in listed)
+    exposures, shape = check_exposures(exposure), check_positive("shape", shape)
     if not exposures or (code in (at.NORMAL, at.GAMMA) and exposures != (1.0,)):
         raise InputError("exposure is one or more typical exposures, for counts only")
     if code == at.NORMAL:
@@ -98,6 +100,17 @@ def family_of(name: str, mean: object, shape: object, exposure: Any) -> Family:
         return Family(code, 0.0)
     if code == at.GAMMA:
         check_positive("baseline", mean)
-        return Family(code, 1.0, check_positive("shape", shape))
+        return Family(code, 1.0, shape)
     check = check_positive if code == at.POISSON else check_probability
-    return Family(code, check("baseline", mean), exposures=exposures)
+    rate = check("baseline", mean)
+    if not FEWEST_EXPECTED <= rate * min(exposures) <= rate * max(exposures) <= MOST_EXPECTED:
+        raise InputError(
+            f"baseline times exposure must be from {FEWEST_EXPECTED:g} to {MOST_EXPECTED:g} "
+            f"events; got {rate * exposures[0]:g}. Count over another length of time"
+        )
+    return Family(code, rate, exposures=exposures)
+
+
+def check_exposures(exposure: Any) -> tuple[float, ...]:
+    listed = exposure if np.iterable(exposure) else [exposure]
+    return tuple(check_positive("exposure", each) for each in listed)

@@ -8,6 +8,14 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.online.alarm import Alarm
 from shiftpoint.online.charts import state as at
 from shiftpoint.online.charts.steps import take_many
+from shiftpoint.online.storage import are_counts
+
+
+def is_sound(chart: Floats) -> bool:
+    """Whether the saved run of a chart can be trusted."""
+    sizes, marks = chart[at.SIZES : at.SIZES + 2], chart[at.BEST : at.SIZE : at.MARK]
+    known = not np.isnan(chart[at.RUN : at.SIZE]).any()
+    return known and are_counts(sizes, marks) and bool(sizes.max() <= at.HULL)
 
 
 class Fixed:
@@ -43,8 +51,9 @@ class Fixed:
         saved = arrays["chart"]
         if saved.shape != self.chart.shape:
             return False
-        self.chart[:] = saved
-        return bool(np.isin(saved[at.SIZES : at.SIZES + 2], np.arange(at.HULL + 1)).all())
+        # The design comes from the settings. Only the limit may have been simulated otherwise.
+        self.chart[at.SEEN :], self.chart[at.LIMIT] = saved[at.SEEN :], saved[at.LIMIT]
+        return are_counts(saved[at.SEEN : at.RUN]) and saved[at.LIMIT] >= 0 and is_sound(saved)
 
     def alarm(self) -> Alarm:
         """Describe the change, and begin the next run."""

@@ -21,7 +21,7 @@ SEEN, MISSING, STORED, ARRIVED, PUSHED, HELD, LENGTH, NEXT_FIT, SPLIT = range(9)
 COUNTERS = 9
 
 # The fixed options.
-STARTUP, SEED, LEARNS, WHITENS = range(4)
+STARTUP, SEED, LEARNS, WHITENS, DOUBT, STEPS = range(6)
 
 GROWTH = 8
 """The filter is fitted again whenever the window has been renewed by one part in this many."""
@@ -60,7 +60,8 @@ def run_loop(push: Push, scan: Scan) -> Callable[..., int]:
                     learns, whitens = options[LEARNS] > 0, options[WHITENS] > 0
                     wait = max((arrived - first) // GROWTH, 1) if learns else math.inf
                     counters[NEXT_FIT] = length + wait
-                    if refit(whitener, raw[first:arrived], weights[first:arrived], learns, whitens):
+                    latest, steps = slice(first, arrived), options[STEPS] > 0
+                    if refit(whitener, raw[latest], weights[latest], learns, whitens, steps):
                         counters[PUSHED], counters[HELD] = max(first, whitener[ORDER]), 0
                 t = int(counters[HELD])
                 for row in range(int(counters[PUSHED]), arrived):
@@ -71,7 +72,7 @@ def run_loop(push: Push, scan: Scan) -> Callable[..., int]:
                 counters[PUSHED], counters[HELD] = arrived, t
                 while block + 1 < limits.shape[1] and length >= limits[0, block + 1]:
                     block += 1
-                limit = limits[1, block] * (1 + whitener[INFLATION])
+                limit = limits[1, block] * (1 + options[DOUBT] * whitener[INFLATION])
                 low, high = scan(work, tables, t, limit)
                 split = strongest(work, low, high, limit)
                 # In a constant only the random keys differ.

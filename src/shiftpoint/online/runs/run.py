@@ -3,11 +3,12 @@
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.online.alarm import Alarm, alarm_at
+from shiftpoint.online.alarm import Alarm, alarm_at, sharpened
 from shiftpoint.online.runs import loop
 from shiftpoint.online.runs.loop import ARRIVED, HELD, INDICES, PUSHED, RAW, SEEN, SPLIT, STORED
 from shiftpoint.online.runs.whitening import FILTER_SIZE, LAGS, ORDER, close_run
 from shiftpoint.online.statistics.window import STRENGTHS, WORK_ROWS, Statistic
+from shiftpoint.online.storage import are_counts
 
 WINDOW = 500
 """Enough to show a shift of a third of a deviation, at a cost that does not grow."""
@@ -38,7 +39,11 @@ class Run:
     ) -> None:
         self._statistic, self._replay, self._grows = statistic, replay, window is None
         self._extras = np.empty(0) if options is None else options
-        self._options = np.array([startup, seed, not independent, statistic.data == "any"], float)
+        whitens = statistic.data == "any"
+        doubt = statistic.doubt if whitens else 1.0
+        self._options = np.array(
+            [startup, seed, not independent, whitens, doubt, statistic.sways], float
+        )
         self._advance = loop.run_loop(statistic.push, statistic.scan)
         size = window or max(WINDOW, startup)
         self.arrays = {
@@ -95,12 +100,18 @@ class Run:
         self.arrays = arrays
         self._bind()
         counters, order = self._counters, arrays["whitener"][ORDER]
+        sums = arrays["work"][:STRENGTHS]
         return bool(
-            0 <= counters[HELD] <= min(counters[PUSHED], self._window)
+            are_counts(np.delete(counters, loop.NEXT_FIT), arrays["history"][INDICES], order)
+            and all(np.isfinite(each).all() for each in (arrays["whitener"], arrays["history"]))
+            and not any(np.isnan(each).any() for each in (limits, counters, sums))
+            and counters[HELD] <= min(counters[PUSHED], self._window)
             and counters[PUSHED] <= counters[ARRIVED] <= counters[STORED]
             and counters[STORED]
             <= min(arrays["history"].shape[1], counters[ARRIVED] + self._window)
-            and 0 <= order <= min(LAGS, counters[PUSHED])
+            and order <= min(LAGS, counters[PUSHED])
+            and (arrays["history"][loop.SCALES, : int(counters[STORED])] > 0).all()
+            and self._statistic.is_sound(arrays["work"], int(counters[HELD]))
         )
 
     @property
@@ -127,6 +138,11 @@ class Run:
         counters, history = self._counters, self.arrays["history"]
         arrived, split = int(counters[ARRIVED]), int(counters[SPLIT])
         first = arrived - int(counters[HELD])
+        strength = self.arrays["work"].item(STRENGTHS, split)
+        if self._statistic.close:
+            self._statistic.close(self.arrays["work"], split)
+        if self._options[loop.LEARNS] and self._statistic.sees != "spread":
+            split = sharpened(history[RAW, first:arrived], split)
         change = first + split
         alarm = alarm_at(
             history[RAW, first:arrived],
@@ -134,7 +150,7 @@ class Run:
             self._statistic.sees,
             index=int(history[INDICES, arrived - 1]),
             change_index=int(history[INDICES, change]),
-            statistic=self._value(self.arrays["work"].item(STRENGTHS, split)),
+            statistic=self._value(strength),
             known_at=self.seen - 1,
         )
         kept = history[:, change if self._replay else arrived : int(counters[STORED])].copy()

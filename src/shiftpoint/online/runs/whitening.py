@@ -30,11 +30,28 @@ CAUTION = 1.0
 SUSPICION = 100.0
 """With far fewer values than this, any positive autocorrelation is taken to be real."""
 
+CLEAR_MEMORY = 0.5
+"""From this autocorrelation on, the threshold of the youngest streams is up to doubled."""
+
+LONG_DOUBT = 0.25
+"""The threshold also rises by this share of the coefficients beyond the first."""
+
+STEP_PRICE, STEP_SHARE = 14.0, 0.3
+"""A step looks like memory, which would then hide it. So the fit leaves out one whose chi-square
+exceeds this price, and this share of the number of values."""
+
 MOST_MEMORY = 0.99
 """The largest sum of the coefficients."""
 
 OFF_CENTRE = 0.15
 """In units of the clip. Further from the median, the origin blurs level and spread."""
+
+OFF_UNIT = 0.4
+"""The unit is the clip, until that has moved by more than this in the logarithm."""
+
+SPIKE, FAR = 1.25, 2.0
+"""In units of the clip. A value so far beyond both its neighbours is a lone spike, and one that
+is also so far from the median is left out of the fit."""
 
 UNTIED = 0.9
 """With more of the values than this away from the median, ties do no harm."""
@@ -48,33 +65,60 @@ def innovation(
     state: Floats, values: Floats, scales: Floats, indices: Floats, seed: int, row: int
 ) -> float:
     """The part of a value that those before it do not predict."""
-    total = 0.0
+    total, unit = 0.0, state[UNIT]
     for lag in range(int(state[ORDER]) + 1):
         # Undithered ties would be broken by the value before, in a pattern that raises alarms.
         # The dither is the key that breaks them without a filter, so a new fit is no new draw.
         dither = state[GRAIN] * (uniform_key(seed, int(indices[row - lag])) - 0.5)
-        value = ((values[row - lag] - state[ORIGIN]) / scales[row - lag] + dither) * state[UNIT]
+        level = _level(state, values, scales, row - lag)
+        if 0 < lag < row:
+            # A lone spike has no echo to predict, and would count twice.
+            before = _level(state, values, scales, row - lag - 1)
+            after = _level(state, values, scales, row - lag + 1)
+            if _is_spike(before, level, after, unit):
+                level = _nearer(before, level, after)
+        value = (level + dither) * unit
         total += min(max(value, -LARGEST), LARGEST) * (-state[COEFFICIENTS + lag - 1] if lag else 1)
     return total
 
 
+@op
+def _level(state: Floats, values: Floats, scales: Floats, row: int) -> float:
+    level: float = (values[row] - state[ORIGIN]) / scales[row]
+    return level
+
+
+@op
+def _is_spike(before: float, value: float, after: float, unit: float) -> bool:
+    return abs(value - _nearer(before, value, after)) * unit > SPIKE
+
+
+@op
+def _nearer(before: float, value: float, after: float) -> float:
+    return min(max(value, min(before, after)), max(before, after))
+
+
 @kernel
-def refit(state: Floats, values: Floats, scales: Floats, learns: bool, whitens: bool) -> bool:
+def refit(
+    state: Floats, values: Floats, scales: Floats, learns: bool, whitens: bool, steps: bool
+) -> bool:
     """Fit the filter to a run's latest values, and tell whether its innovations are now different.
 
     One that does not whiten keeps the origin at 0, and only notes how much memory inflates a sum.
+    With `steps`, one that dwarfs the noise is not taken for memory.
     """
     centre = select(values.copy(), 0.5)
     centred = (values - centre) / scales
     reach = select(np.abs(centred), CLIP_QUANTILE)
     changed = state[UNIT] == 0 or (whitens and abs(centre - state[ORIGIN]) > OFF_CENTRE * reach)
+    changed |= learns and whitens and reach > 0 and abs(math.log(reach * state[UNIT])) > OFF_UNIT
     if changed:
         size = (reach or np.abs(centred).max()) if whitens else centre
         state[ORIGIN] = centre if whitens else 0.0
-        state[UNIT] = 2.0 ** -math.floor(math.log2(size)) if 1e-300 < size < 1e300 else 1.0
+        state[UNIT] = 1 / size if 1e-300 < size < math.inf else 1.0
     if not learns:
         return bool(changed)
-    _autocorrelations(centred, reach, state[LATEST:POOLED])
+    _autocorrelations(centred, reach, steps, state[LATEST:POOLED])
     record = state[LATEST:POOLED] + state[POOLED:]
     coefficients = np.zeros(LAGS)
     order = _yule_walker(record, coefficients) if record[0] else 0
@@ -82,6 +126,10 @@ def refit(state: Floats, values: Floats, scales: Floats, learns: bool, whitens: 
     if not whitens:
         state[INFLATION] = (1 + memory) / (1 - memory) - 1 if memory > 0 else 0.0
         return bool(changed)
+    # Memory that has shown itself may be longer than so few values, or so few lags, can tell.
+    young = SUSPICION**2 / (record[0] ** 2 + SUSPICION**2)
+    shown = min(max(record[2] / record[0], 0.0) / CLEAR_MEMORY, 1.0) if order else 0.0
+    state[INFLATION] = young * shown**2 + LONG_DOUBT * max(coefficients[1:].sum(), 0.0)
     # A move within the noise of the estimate is not worth reading the window again.
     old = state[COEFFICIENTS:LATEST]
     moved = (
@@ -113,21 +161,57 @@ def _grain(values: Floats, centre: float) -> float:
 
 
 @op
-def _autocorrelations(centred: Floats, reach: float, record: Floats) -> None:
+def _autocorrelations(centred: Floats, reach: float, steps: bool, record: Floats) -> None:
     """Write them times the number of values, so that records add up."""
-    n, mean = len(centred), 0.0
+    n = len(centred)
     record[:] = 0.0
-    for i in range(n if reach > 0 else 0):
-        centred[i] = min(max(centred[i] / reach, -1.0), 1.0)
-        mean += centred[i] / n
-    for lag in range(LAGS + 1 if reach > 0 else 0):
-        total = 0.0
-        for i in range(n - lag):
-            total += (centred[i] - mean) * (centred[i + lag] - mean)
-        record[1 + lag] = total
+    if reach <= 0:
+        return
+    before = centred[0]
+    for i in range(n):
+        value = centred[i]
+        after = centred[min(i + 1, n - 1)]
+        lone = abs(value) > FAR * reach and _is_spike(before, value, after, 1 / reach)
+        centred[i], before = 0.0 if lone else min(max(value / reach, -1.0), 1.0), value
+    centred -= centred.mean()
+    if steps:
+        stepless = _without_step(centred)
+        if n * math.log(_shocks(centred) / _shocks(stepless)) > STEP_PRICE + STEP_SHARE * n:
+            centred = stepless
+    for lag in range(LAGS + 1):
+        record[1 + lag] = _products(centred, lag)
     if record[1] > 0:
         record[2:] *= n / record[1]
         record[0], record[1] = n, 1.0
+
+
+@op
+def _without_step(centred: Floats) -> Floats:
+    """Less the means on the two sides of the strongest split."""
+    n, total, best, split, left = len(centred), 0.0, 0.0, 1, 0.0
+    for size in range(1, n):
+        total += centred[size - 1]
+        if total**2 > best * size * (n - size):
+            best, split, left = total**2 / (size * (n - size)), size, total
+    rest = np.empty(n)
+    for i in range(n):
+        rest[i] = centred[i] - (left / split if i < split else -left / (n - split))
+    return rest
+
+
+@op
+def _shocks(centred: Floats) -> float:
+    """The sum of squares that one lag leaves."""
+    squares = _products(centred, 0)
+    return squares - _products(centred, 1) ** 2 / squares if squares > 0 else 0.0
+
+
+@op
+def _products(centred: Floats, lag: int) -> float:
+    total = 0.0
+    for i in range(len(centred) - lag):
+        total += centred[i] * centred[i + lag]
+    return total
 
 
 @op

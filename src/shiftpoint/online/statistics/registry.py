@@ -8,7 +8,7 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.online.statistics import moments, ranks
 from shiftpoint.online.statistics.moments import push_moments
 from shiftpoint.online.statistics.ranks import push_ranks
-from shiftpoint.online.statistics.window import Statistic
+from shiftpoint.online.statistics.window import RANKS, Statistic
 
 
 def _bartlett_terms(sizes: Floats) -> Floats:
@@ -34,6 +34,10 @@ def _exact_rate_terms(sizes: Floats) -> Floats:
     return np.asarray(2 * sizes * (np.log(sizes) - digamma(sizes)))
 
 
+def _are_ranks(work: Floats, t: int) -> bool:
+    return np.array_equal(np.sort(work[RANKS, :t]), np.arange(1, t + 1))
+
+
 STATISTICS: Mapping[str, Statistic] = {
     "student": Statistic(push_moments, moments.student, "square"),
     "bartlett": Statistic(push_moments, moments.bartlett, sees="spread", terms=_bartlett_terms),
@@ -47,8 +51,8 @@ STATISTICS: Mapping[str, Statistic] = {
     ),
     "fet": Statistic(push_moments, moments.fisher, "tail", data="binary"),
     "mann_whitney": Statistic(push_ranks, ranks.mann_whitney, "square"),
-    "mood": Statistic(push_ranks, ranks.mood, "square", sees="spread"),
+    "mood": Statistic(push_ranks, ranks.mood, "square", sees="spread", doubt=1.0),
     "lepage": Statistic(push_ranks, ranks.lepage, sees="both"),
     "cvm": Statistic(ranks.push_cramer, ranks.cramer, sees="both"),
-    "ks": Statistic(ranks.push_smirnov, ranks.smirnov, "square", sees="both"),
+    "ks": Statistic(ranks.push_smirnov, ranks.smirnov, "square", sees="both", is_sound=_are_ranks),
 }

@@ -8,20 +8,7 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.core.fastmath import normal_quantile
 from shiftpoint.core.jit import op
 from shiftpoint.online.statistics.ranks import is_above
-from shiftpoint.online.statistics.window import (
-    FIRST,
-    INVERSES_MIRRORED,
-    KEYS,
-    SECOND,
-    STRENGTHS,
-    VALUES,
-    accumulate,
-    right_sides,
-    slide,
-)
-
-SPREAD_HANDICAP = 0.7
-"""Added to the threshold for spread, which leaves two thirds of the false alarms to the level."""
+from shiftpoint.online.statistics.window import FIRST, KEYS, SECOND, VALUES, accumulate, slide
 
 KEY_PARTS = 1024.0
 """A key's leading bits break ties, its next ones fill the cell, and the rest do both for sizes."""
@@ -49,23 +36,6 @@ def push_scores(work: Floats, tables: Floats, t: int, value: float, key: float, 
     for i in range(t - full):
         below += is_above(abs(value), abs(key - 0.5), abs(values[i]), abs(keys[i] - 0.5))
     accumulate(work[SECOND], t, _score(below, _later_bits(_later_bits(key)), t - full), full)
-
-
-@op
-def level_or_spread(work: Floats, tables: Floats, t: int, limit: float) -> tuple[int, int]:
-    """The log-likelihood ratio of a shift in either score since each split."""
-    levels, sizes, out = work[FIRST, 1:], work[SECOND, 1:], work[STRENGTHS, 1 : t - 1]
-    level, size, inverses = (
-        work[FIRST, t],
-        work[SECOND, t],
-        right_sides(tables, INVERSES_MIRRORED, t, 1),
-    )
-    for k in range(len(out)):
-        half = 0.5 * inverses[k]
-        out[k] = max(
-            half * (level - levels[k]) ** 2, half * (size - sizes[k]) ** 2 - SPREAD_HANDICAP
-        )
-    return 1, t - 1
 
 
 @op

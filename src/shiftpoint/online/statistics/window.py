@@ -43,6 +43,14 @@ class Statistic:
         What kind of change raises it.
     terms
         For the table of that name, from the sizes 1, 2, ...
+    doubt
+        The share that it takes of the caution about memory. Alone, the whitening has some.
+    sways
+        Whether it allows for slow waves. Only then may the whitening take a sharp one for a step.
+    close
+        `close(work, split)` keeps what later runs need of one that ends in an alarm.
+    is_sound
+        `is_sound(work, t)` tells whether saved entries that serve as indices can be trusted.
     """
 
     push: Push
@@ -51,6 +59,10 @@ class Statistic:
     data: Literal["any", "positive", "binary"] = "any"
     sees: Literal["level", "spread", "both"] = "level"
     terms: Callable[[Floats], Floats] = np.ones_like
+    doubt: float = 0.4
+    sways: bool = False
+    close: Callable[[Floats, int], None] | None = None
+    is_sound: Callable[[Floats, int], bool] = lambda work, t: True
 
     def tables(self, window: int, options: Floats) -> Floats:
         sizes = np.arange(window + 1.0)
@@ -66,7 +78,8 @@ class Statistic:
         if self.scale == "tail":
             with np.errstate(divide="ignore"):
                 return -np.log1p(-np.minimum(value, 1.0))
-        return value**2 if self.scale == "square" else value
+        with np.errstate(over="ignore"):
+            return value**2 if self.scale == "square" else value
 
     def value(self, strength: Floats) -> Floats:
         if self.scale == "tail":
