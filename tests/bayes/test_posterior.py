@@ -219,6 +219,12 @@ def test_false_alarms_in_streams():
     assert np.mean([false_share(is_false_in_stream, x, 1000, None, 10) for x in STEADY]) <= 0.1
 
 
+@pytest.mark.parametrize("noise", ["trend", "random walk", "sine", "smooth curve"])
+def test_steady_movement_is_no_change_in_a_stream(noise):
+    """At 5%, more than 2 of 8 has a chance under 1%."""
+    assert false_share(is_false_in_stream, noise, 600, None, 8) <= 0.25
+
+
 @pytest.mark.parametrize("name", ["3 sd in t3", "spread x3", "10 sd for 5"])
 def test_power_and_coverage(name):
     """About 97% of 40 series, with a standard error of 2.7%."""

@@ -8,7 +8,7 @@ from shiftpoint.bayes.evidence import maximise
 from shiftpoint.bayes.hindsight import posterior
 from shiftpoint.bayes.result import Posterior
 from shiftpoint.bayes.rows import as_model, is_given
-from shiftpoint.core.errors import InputError, check_choice
+from shiftpoint.core.errors import InputError, check_choice, check_list
 from shiftpoint.core.series import as_series
 from shiftpoint.models.priors.model import BayesianModel
 
@@ -50,7 +50,7 @@ def fit(
         raise InputError("fit needs a model with parameters to start from, such as NormalGamma()")
     known = [name for name in (*prior.positive, "m") if getattr(prior, name, None) is not None]
     unit = float(np.nanmax(np.abs(series.values)))
-    names = [parameters] if isinstance(parameters, str) else list(parameters)
+    names = [parameters] if isinstance(parameters, str) else check_list("parameters", parameters)
     for name in names:
         check_choice("a parameter", name, known)
     longest = max(float(len(series)), SHORTEST)

@@ -47,6 +47,7 @@ class Logistic:
             )
 
     def chances(self) -> Floats:
+        """By length from 1. The last holds for all longer segments."""
         lengths = np.arange(1, math.ceil(self._settled()) + 1)
         logs = -np.logaddexp(0, -self.h) - np.logaddexp(0, -self.a * lengths - self.b)
         return np.asarray(np.exp(logs))

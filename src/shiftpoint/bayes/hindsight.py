@@ -27,7 +27,7 @@ from shiftpoint.bayes.rows import (
 )
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_probability
+from shiftpoint.core.errors import InputError, check_flags, check_probability
 from shiftpoint.core.exposure import with_exposures
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.series import Series, as_series
@@ -105,10 +105,12 @@ def posterior(
     (array([120]), array([0., 1., 0.]))
     """
     prior, alpha = as_model(model), check_probability("alpha", alpha)
+    check_flags(independent=independent, differences=differences)
     series = as_series(data, times)
     check_size(series)
+    exposures = None
     if exposure is not None:
-        series, exposure = with_exposures(series, exposure, data)
+        series, exposures = with_exposures(series, exposure, data)
     if differences and (series := series.differenced()).missing == series.values.size:
         raise InputError("differences need two values, and the series has one")
     lengths = hazards.check_hazard(mean_run_length, hazard) or own_hazard(prior)
@@ -119,21 +121,21 @@ def posterior(
     }
     with reporting(progress):
         if prior is not None and is_given(prior):
-            rows = textbook_rows(prior, series, exposure)
+            rows = textbook_rows(prior, series, exposures)
             return _textbook(series, prior, rows, lengths, max_hypotheses, settings)
-        with_exposure(prior, series.values, exposure)
+        with_exposure(prior, series.values, exposures)
         settings |= {"alpha": alpha, "period": period, "independent": independent}
         return _without_prior(series, prior, lengths, max_hypotheses, settings)
 
 
-def textbook_rows(model: BayesianModel, series: Series, exposure: object) -> Floats:
+def textbook_rows(model: BayesianModel, series: Series, exposures: Floats | None) -> Floats:
     """The checked rows, less the first ones if those serve as lags only."""
     if len(series.names) != model.columns:
         raise InputError(
             f"this {type(model).__name__} takes {text.count(model.columns, 'column')}, and got "
             f"{len(series.names)}; choose the columns, or another model"
         )
-    rows = with_exposure(model, series.values + series.origin, exposure)
+    rows = with_exposure(model, series.values + series.origin, exposures)
     check_support(model, rows)
     return with_lags(rows[:, 0], np.zeros(model.lags))[lead_in(model) :] if model.lags else rows
 

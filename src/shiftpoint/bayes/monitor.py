@@ -25,14 +25,14 @@ from shiftpoint.bayes.streams.learning import Learning
 from shiftpoint.bayes.streams.scales import Ranks, Standardised
 from shiftpoint.bayes.streams.textbook import Textbook
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_count, check_probability
+from shiftpoint.core.errors import InputError, check_flags, check_limit, check_probability
 from shiftpoint.core.progress import Progress
-from shiftpoint.core.series import as_rows
+from shiftpoint.core.series import as_rows, as_values
 from shiftpoint.models.priors.custom import CustomPrior
 from shiftpoint.models.priors.model import LARGEST, BayesianModel, Predictive
 from shiftpoint.models.priors.process import AutoregressiveGP
 from shiftpoint.online.alarm import Alarm
-from shiftpoint.online.detector import Detector
+from shiftpoint.online.detector import Detector, check_seed
 
 USUAL_RUN_LENGTH = 1000.0
 
@@ -93,8 +93,13 @@ class Bocpd(Detector):
         most = check_hypotheses(
             max_hypotheses, usual_hypotheses(prior) if prior else RIVAL_HYPOTHESES
         )
-        limit = 1.0 if threshold == 1 else check_probability("threshold", threshold)
-        seed = check_count("rng", rng)
+        check_flags(independent=independent)
+        limit = (
+            1.0
+            if check_limit("threshold", threshold) == 1
+            else check_probability("threshold", threshold)
+        )
+        seed = check_seed(rng)
         recent = RECENT_SHARE / max(float(chances.max()), 1 / RECALL**2)
         window = int(min(max(recent, SHORTEST_WINDOW), RECALL / 2))
 
@@ -162,7 +167,7 @@ class Bocpd(Detector):
             raise InputError("give regressors for a regression on columns, and only for that")
         if regressors is not None:
             values[:, 1:] = as_rows([regressors], values.size - 1)
-        found = self._engine.forecast(with_exposure(self.model, values, exposure)[0], level)
+        found = self._engine.forecast(self._beside(values, exposure)[0], level)
         if found is None:
             raise InputError("there are too few values yet for a forecast; read some more")
         return found
@@ -174,10 +179,19 @@ class Bocpd(Detector):
 
     def _rows(self, xs: object, exposure: object) -> Floats:
         values = np.ascontiguousarray(self._values(xs)).reshape(-1, self._width or 1)
-        rows = with_exposure(self.model, values, exposure)
+        rows = self._beside(values, exposure)
         if self.model is not None:
             check_support(self.model, rows)
         return rows
+
+    def _beside(self, values: Floats, exposure: object) -> Floats:
+        """The values with their exposures, of which one may stand for all."""
+        if exposure is None:
+            return with_exposure(self.model, values, None)
+        given = as_values(exposure if np.iterable(exposure) else [exposure] * len(values))
+        if len(given) != len(values):
+            raise InputError(f"there are {len(given):,} exposures for {len(values):,} values")
+        return with_exposure(self.model, values, given)
 
     def _state(self) -> tuple[dict[str, Any], dict[str, Floats]]:
         if isinstance(self.model, CustomPrior):

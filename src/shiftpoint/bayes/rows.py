@@ -10,7 +10,6 @@ from shiftpoint import models
 from shiftpoint.bayes.hazards import Logistic
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_count
-from shiftpoint.core.series import as_values
 from shiftpoint.models.priors.model import LARGEST, BayesianModel, Predictive
 from shiftpoint.models.priors.process import AutoregressiveGP
 
@@ -72,18 +71,15 @@ def check_hypotheses(most: object, auto: int | None) -> int | None:
     return None if most is None else check_count("max_hypotheses", most, least=FEWEST_HYPOTHESES)
 
 
-def with_exposure(model: BayesianModel | None, values: Floats, exposure: object) -> Floats:
+def with_exposure(model: BayesianModel | None, values: Floats, given: Floats | None) -> Floats:
     """The (n, d) values, and beside counts their exposure or number of trials."""
     if model is None or model.exposure is None:
-        if exposure is not None:
+        if given is not None:
             raise InputError("an exposure needs a model of counts, such as PoissonGamma()")
         return values
     rows = np.empty((len(values), 2))
     rows[:, :1], rows[:, 1] = values, model.exposure
-    if exposure is not None:
-        given = as_values(exposure if np.iterable(exposure) else [exposure] * len(values))
-        if len(given) != len(values):
-            raise InputError(f"there are {len(given):,} exposures for {len(values):,} values")
+    if given is not None:
         # Nothing can be seen in no exposure, so such a row is missing.
         rows[:, 1] = np.where((given == 0) & ~(np.abs(rows[:, 0]) > 0), np.nan, given)
         if (unusable := (rows[:, 1] < 1 / LARGEST) | (rows[:, 1] > LARGEST)).any():

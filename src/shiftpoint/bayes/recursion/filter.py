@@ -22,6 +22,7 @@ from shiftpoint.bayes.recursion.table import (
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.models.cost import check_memory
 from shiftpoint.models.priors.model import Predictive
+from shiftpoint.online.storage import are_counts
 
 RECALL = 1000
 """A stream keeps this many of its latest rows, to describe and to confirm an alarm."""
@@ -121,11 +122,16 @@ class Filter:
             return False
         for name, own in self.arrays.items():
             own[:] = arrays[name]
-        counts = self.tables[:, FACTS, COUNT]
+        counts, seen = self.tables[:, FACTS, COUNT], self.clock[SEEN]
         return bool(
             np.isfinite(self.tables[:, : WEIGHT + 1]).all()
-            and ((counts >= 0) & (counts <= self.clock[MOST])).all()
-            and 0 <= self.clock[OBSERVED] <= self.clock[SEEN] < 2**53
+            and are_counts(counts, self.clock[:RECENT], self.tables[:, START], self.recall[:, -1])
+            and (counts <= self.clock[MOST]).all()
+            and self.clock[OBSERVED] <= seen
+            and 0 <= self.recent <= 1
+            and np.isfinite(self.tables[:, FACTS, LOG_EVIDENCE]).all()
+            and all(_in_order(self.row(START, rival), seen) for rival in range(len(counts)))
+            and _in_order(self.kept_rows()[:, -1], seen)
         )
 
     @property
@@ -199,3 +205,7 @@ class Filter:
             rows, width = self.shared.shape
             self.shared = np.pad(self.shared, ((0, columns - rows), (0, columns - width)))
         self.clock[MOST] = most
+
+
+def _in_order(positions: Floats, seen: float) -> bool:
+    return bool((np.diff(positions, append=seen) > 0).all())

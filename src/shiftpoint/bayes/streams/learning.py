@@ -12,6 +12,7 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.models.priors.model import Predictive
 from shiftpoint.models.priors.student import student_law
 from shiftpoint.online.alarm import Alarm, alarm_at
+from shiftpoint.online.storage import are_counts
 
 # The counters. The filter's own clock skips missing values, and begins anew with each replay.
 # A change that was DENIED is looked at again with the next lesson, and not before.
@@ -102,8 +103,10 @@ class Learning:
     def restore(self, arrays: dict[str, Floats]) -> bool:
         for name, own in self._own_arrays().items():
             own[:] = arrays.pop(name)
-        counted = 0 <= self._counters[MISSING] <= self._counters[SEEN] < 2**53
-        return self.filter.restore(arrays) and self._scale.is_sound() and bool(counted)
+        counters, history = self._counters, self._history
+        counted = are_counts(counters[[SEEN, MISSING, EARLIEST]], history[1])
+        known = np.isfinite(history).all() and not np.isnan(counters).any()
+        return bool(counted and known) and self.filter.restore(arrays) and self._scale.is_sound()
 
     def forecast(self, row: Floats, level: float) -> Forecast | None:
         values, row = self._latest()[0], self._scale.next_row()
@@ -121,14 +124,18 @@ class Learning:
         return self._history.take(np.arange(max(seen - RECALL, 0), seen) % RECALL, axis=1)
 
     def _confirm(self) -> Alarm | None:
-        """Read the latest values again with all that they teach, and alarm if the change stays."""
+        """Alarm if the change stays once all is learnt from the latest values, and is upheld."""
         values, indices = self._latest()
-        self._replay(values, indices)
+        if self._scale.first_lesson < np.inf:
+            self._replay(values, indices)
+        else:
+            self._scale.learn(values, indices)  # it has run ahead of the filter
+            self._counters[NEXT_LESSON], self._counters[DENIED] = np.inf, False
         if self.filter.recent <= self._threshold:
             return None
-        split = self.filter.heaviest_recent()
+        split = self.filter.heaviest_recent() - (self.filter.seen - len(values))
         if not self._scale.upholds(values, split):
-            self._counters[NEXT_LESSON] = len(values) + (len(values) - split) // 2
+            self._counters[NEXT_LESSON] = self.filter.seen + (len(values) - split) // 2
             self._counters[DENIED] = True
             return None
         last = int(indices[-1])

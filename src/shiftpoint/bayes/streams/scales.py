@@ -11,7 +11,7 @@ from shiftpoint.bayes.default.process import first_guess, fit_process
 from shiftpoint.bayes.hindsight import posterior
 from shiftpoint.bayes.recursion.filter import RECALL
 from shiftpoint.bayes.rows import compiled, with_lags
-from shiftpoint.core.arrays import Floats
+from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.jit import kernel
 from shiftpoint.core.keys import uniform_key
 from shiftpoint.core.moments import segment_moments
@@ -19,6 +19,7 @@ from shiftpoint.core.ranks import normal_scores
 from shiftpoint.models.priors.model import LARGEST, Predictive
 from shiftpoint.models.priors.process import USUAL, AutoregressiveGP
 from shiftpoint.offline.default.backgrounds import backgrounds
+from shiftpoint.offline.default.detection import detect
 from shiftpoint.online.statistics.scores import level_score
 from shiftpoint.online.statistics.window import KEYS, VALUES
 
@@ -31,6 +32,9 @@ WHITE_ODDS = 4.0
 
 REPEATED_ALPHA = 0.005
 """A stream asks about ten times for each change that it suspects."""
+
+SUSPECTED_ALPHA = 0.05
+"""On ranks, steady noise is seldom suspected in the first place."""
 
 FEWEST_TO_LEARN = 10
 """The roughness of fewer values is no guide."""
@@ -47,9 +51,10 @@ class Ranks:
         # White noise as strong as the shocks differs too little from a shorter memory alone.
         self._noises = [each for each in steady if each.memory != each.white]
         weights = np.array([1.0 if each.memory else WHITE_ODDS for each in self._noises])
-        self._odds = weights / weights.mean()
+        self._odds, self._independent = weights / weights.mean(), independent
         # The values and keys of `level_score`, and in the last column their number.
-        self._seed, self.arrays = seed, {"ranked": np.zeros((KEYS + 1, RECALL + 1))}
+        self._seed = seed % 2**63
+        self.arrays = {"ranked": np.zeros((KEYS + 1, RECALL + 1))}
 
     def learn(self, values: Floats, indices: Floats) -> tuple[Predictive, Floats]:
         ranked, n = self.arrays["ranked"], len(values)
@@ -68,7 +73,9 @@ class Ranks:
         return rows
 
     def upholds(self, values: Floats, split: int) -> bool:
-        return True
+        """Ranks take a trend, a slow curve or a walk for changes. `detect` knows those."""
+        found = detect(values, alpha=SUSPECTED_ALPHA, period=None, independent=self._independent)
+        return _any_near(found.indices, split, len(values))
 
     def unscale(self, scaled: Floats, values: Floats) -> Floats:
         from scipy.special import ndtr
@@ -80,6 +87,10 @@ class Ranks:
 
     def is_sound(self) -> bool:
         return bool(0 <= self.arrays["ranked"][0, -1] <= RECALL)
+
+
+def _any_near(changes: Ints, split: int, n: int) -> bool:
+    return bool((changes >= split - (n - split)).any())
 
 
 @kernel
@@ -134,7 +145,7 @@ class Standardised:
     def upholds(self, values: Floats, split: int) -> bool:
         """Alone, the process takes ties, heavy tails and slow curves for changes."""
         changes = posterior(values, self._model, alpha=REPEATED_ALPHA).indices
-        return bool((changes >= split - (len(values) - split)).any())
+        return _any_near(changes, split, len(values))
 
     def unscale(self, scaled: Floats, values: Floats) -> Floats:
         return np.asarray(self._state[ORIGIN] + self._state[UNIT] * scaled)

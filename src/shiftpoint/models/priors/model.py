@@ -94,7 +94,7 @@ class BayesianModel(ABC):
             if abs(number) > LARGEST or (positive and number < 1 / LARGEST):
                 raise InputError(f"{name} is too extreme, at {given!r}; use another unit")
             object.__setattr__(self, name, number)
-        if self.outlier_probability != 0:
+        if check_number("outlier_probability", self.outlier_probability):
             check_probability("outlier_probability", self.outlier_probability)
 
     @property
@@ -142,7 +142,7 @@ def as_table(name: str, cells: object, shape: tuple[int, ...] | None = None) -> 
     """A parameter as a tuple of floats, or with a `shape` as tuples of them, which are frozen."""
     try:
         array = np.array(cells, dtype=np.float64)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         array = np.array(np.nan)
     fits = array.ndim == 1 and array.size if shape is None else array.shape == shape
     if not fits or not (np.abs(array) <= LARGEST).all():

@@ -11,7 +11,13 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_choice, check_count, check_probability
+from shiftpoint.core.errors import (
+    InputError,
+    check_choice,
+    check_count,
+    check_number,
+    check_probability,
+)
 from shiftpoint.core.jit import op
 from shiftpoint.models.priors.model import BayesianModel, Predictive
 from shiftpoint.models.priors.student import (
@@ -158,7 +164,7 @@ class AutoregressiveGP(BayesianModel):
             raise InputError(f"max_lag must be at most {MOST_LAGS:,}; average over longer steps")
         if self.pad is not None:
             check_choice("pad", self.pad, ("zeros",))
-        if self.cutoff != 0:
+        if check_number("cutoff", self.cutoff):
             check_probability("cutoff", self.cutoff)
 
     @property
