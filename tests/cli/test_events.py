@@ -79,3 +79,11 @@ def test_a_log_with_a_missing_time_and_a_spoilt_cell_that_is_not_needed(run):
     done = run("events - --time time --format json", log)
     assert "skipped 1 row without a time, first line 2" in done.stderr
     assert series(done)["events"]["segments"][-1]["stop"] == len(rows) + 1
+
+
+def test_a_group_was_watched_before_its_first_event(run):
+    rows = [f"{t}.5,old" for t in range(200)] + [f"{t}.7,new" for t in range(120, 200)]
+    done = run("events - --by site --format json", "\n".join(["time,site", *rows]))
+    found = {each["name"]: each["changes"] for each in json.loads(done.stdout)["series"]}
+    assert found["old"] == []
+    assert [(each["direction"], each["time"]) for each in found["new"]] == [("rise", 120.7)]

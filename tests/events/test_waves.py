@@ -209,3 +209,14 @@ def test_rows_that_all_have_one_date_are_taken_in_order():
 def test_totals_are_readable_in_any_unit(unit):
     total = str(waves(CASES * unit)).rpartition("total ")[2]
     assert float(total) == pytest.approx(PLAIN[-1].total * unit, rel=0.01)
+
+
+def test_running_totals_of_parts_are_added_up():
+    days = np.arange(200)
+    large, small = np.round(5 + 400 * np.exp(-(((days - 80) / 20) ** 2))).cumsum(), days // 50
+    (expected,) = shiftpoint.waves(large + small, cumulative=True)
+    stacked = np.column_stack((large, small)).ravel()
+    (found,) = shiftpoint.waves(stacked, times=days.repeat(2), cumulative=True)
+    assert (found.peak_time, found.total) == (expected.peak, expected.total)
+    (repeated,) = shiftpoint.waves((large + small).repeat(2), times=days.repeat(2), cumulative=True)
+    assert repeated.total == expected.total

@@ -25,8 +25,8 @@ class Statistic(StrEnum):
 def events(
     source: Source,
     *,
-    start: Annotated[str | None, option("TIME", "When the watch for events began.")] = None,
-    end: Annotated[str | None, option("TIME", "When it ended; by default at the last one.")] = None,
+    start: Annotated[str | None, option("TIME", "Since when events were recorded.")] = None,
+    end: Annotated[str | None, option("TIME", "Until when; by default the last one.")] = None,
     above: Annotated[
         str | None, option("VALUE|P%|median", "Take a series' values above this as the events.")
     ] = None,
@@ -39,7 +39,7 @@ def events(
         float | None, option("LENGTH", "Forecast the count for so many days, steps or units.")
     ] = None,
     method: Annotated[
-        Method, choice(Method, "The latter assumes Poisson events.")
+        Method, choice(Method, "Sequential assumes Poisson events; likelihood does not.")
     ] = Method.LIKELIHOOD,
     alpha: options.Alpha = 0.05,
     dispersion: Annotated[
@@ -62,13 +62,16 @@ def events(
         "statistic": statistic.value,
         "horizon": None if forecast is None else check_positive("--forecast", forecast),
     }
+    first = None
     if rule := _rule(above, between):
         parts = read_series(source, reading, output)
     elif cumulative:
         raise InputError("--cumulative is for a series of totals, which needs --above or --between")
     else:
         parts, last = read_events(source, reading, output)
-        # A group whose events stopped was still being watched.
+        # A group was being watched before its events began, and after they stopped.
+        known = parts.roles and parts.roles.times
+        first = known[int(known.values.argmin())] if known and start is None else None
         settings["end"] = last if end is None else settings["end"]
 
     def find(series: Any) -> Any:
@@ -77,7 +80,9 @@ def events(
             if rule
             else series.times
         )
-        return shiftpoint.events.detect(times, **settings)
+        late = first is not None and times[0] != first
+        own: dict[str, Any] = {**settings, "start": first} if late else settings
+        return shiftpoint.events.detect(times, **own)
 
     analyse(parts, find, workers, output)
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shiftpoint.draw import canvas
 from shiftpoint.draw.marks import draw_tags
+from shiftpoint.draw.reach import drawable
 
 Floats = NDArray[np.float64]
 
@@ -32,6 +33,7 @@ def draw_waves(
     """Shade each wave from its first row to its last, and caption the peak between them."""
     ax = canvas.axes(ax)
     x = canvas.time_axis(ax, times, len(counts))
+    counts, level = drawable(counts), drawable(level)
     highest = np.fmax.reduce(counts)
     top = 1.05 * max(min(highest, HEADROOM * np.fmax.reduce(level) or highest), 1.0)
     ax.fill_between(x, counts, step="mid", color=canvas.DATA, alpha=0.45, lw=0, label="reported")

@@ -1,4 +1,4 @@
-"""The samples of a series that are high, or inside a band, as events."""
+"""The values of a series that are high, or inside a band, as events."""
 
 from typing import Any
 
@@ -6,7 +6,14 @@ import numpy as np
 
 from shiftpoint.core import robust, text
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_number, check_probability, check_range
+from shiftpoint.core.errors import (
+    InputError,
+    check_flags,
+    check_number,
+    check_probability,
+    check_range,
+)
+from shiftpoint.core.floats import check_magnitude
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import as_series
 from shiftpoint.core.times import Times
@@ -23,10 +30,10 @@ def exceedances(
     times: object = None,
     cumulative: bool = False,
 ) -> Events:
-    """Turn the samples above a threshold, or inside a band, into events.
+    """Turn the values above a threshold, or inside a band, into events.
 
-    The clock of these events counts observed samples, so a rate is a share of the samples and a
-    missing one takes no time. Without `times`, sample i is at time i + 1.
+    The clock of these events counts observed values, so a rate is a share of the values and a
+    missing one takes no time. Without `times`, value i is at time i + 1.
 
     Parameters
     ----------
@@ -34,25 +41,29 @@ def exceedances(
         One series, as for `shiftpoint.detect`.
     threshold, quantile, band
         One of: the value to be above; that value as a quantile of the data, or a pair of them to be
-        between; or the pair of values to be between. The default is the median. A sample equal to
+        between; or the pair of values to be between. The default is the median. A value equal to
         a bound is no event.
     cumulative
-        Whether the data are running totals, whose rises are the samples.
+        Whether the data are running totals, whose rises are the values.
 
     Examples
     --------
     >>> list(exceedances([3, 9, None, 1, 8, 2]))
     [2, 5]
     """
+    check_flags(cumulative=cumulative)
     series = as_series(data, times).single("exceedances")
     if cumulative:
         series = series.differenced()
     rows = np.flatnonzero(~np.isnan(series.values[:, 0]))
-    values = series.values[rows, 0] + series.origin[0]
+    values = series.values[rows, 0]
     if not len(rows):
         raise InputError("a running total needs two values to have a rise; got 1")
-    low, high = _bounds(values, threshold, quantile, band)
+    check_magnitude(values)
+    origin = 0.0 if threshold is None and band is None else series.origin[0]
+    low, high = (each - origin for each in _bounds(values, threshold, quantile, band))
     chosen = np.flatnonzero((values > low) & (values < high))
+    low, high = low + series.origin[0], high + series.origin[0]
     axis = Axis(Times(rows + 1) if series.times is None else series.times.take(rows), sampled=True)
     first = Times(np.zeros(1, np.int64)) if series.times is None else axis.times.take(slice(1))
     above = high == np.inf

@@ -9,22 +9,25 @@ from shiftpoint.core.errors import (
     InputError,
     check_choice,
     check_count,
-    check_positive,
+    check_number,
     check_probability,
 )
 from shiftpoint.core.progress import Progress, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.events.cells import as_cells
-from shiftpoint.events.likelihood.dispersion import within_segments
+from shiftpoint.events.likelihood.dispersion import MOST_RAISED, SHORT, of_series, within_segments
 from shiftpoint.events.likelihood.location import locate
 from shiftpoint.events.likelihood.search import FEWEST, search, segment_with
-from shiftpoint.events.result import RateChanges, rate_changes
+from shiftpoint.events.result import RateChanges, check_horizon, rate_changes
 from shiftpoint.events.sequential.alarms import alarms
 from shiftpoint.events.sequential.prefixes import STATISTICS, Statistic
 from shiftpoint.events.sequential.sums import untied
 from shiftpoint.events.timeline import Events, as_events
 
 Method = Literal["likelihood", "sequential"]
+
+LEAST_DISPERSION = 1e-6
+"""Below this, intervals have no width that a float can hold."""
 
 
 def detect(
@@ -80,13 +83,14 @@ def detect(
     check_choice("statistic", statistic, STATISTICS)
     first = check_count("first", first, least=2)
     if dispersion is not None:
-        dispersion = check_positive("dispersion", dispersion)
+        dispersion = check_number("dispersion", dispersion, least=LEAST_DISPERSION)
         if method == "sequential":
             raise InputError("the sequential method assumes Poisson events; leave dispersion out")
     events = as_events(times, start, end, resolution)
     options: dict[str, Any] = {"method": method, "alpha": alpha, "resolution": events.resolution}
     if horizon is not None:
         options["horizon"] = events.axis.duration("horizon", horizon)
+        check_horizon(options["horizon"], events.length)
     with reporting(progress):
         if method == "likelihood":
             settings = Settings(**events.settings, **options, dispersion=dispersion)
@@ -113,6 +117,12 @@ def _by_likelihood(
         )
     place = partial(locate, cells, events.clock, resolution=events.resolution, dispersion=1.0)
     found = segment_with(cells, alpha, dispersion) if dispersion else search(cells, alpha, place)
+    if events.source is not None and len(found.changes) and not dispersion and cells.n < SHORT:
+        # The series itself shows its memory.
+        boundaries = [cut.boundary for cut in place(found.changes)]
+        implied = of_series(events.source, len(events), boundaries)
+        if implied > found.dispersion:
+            found = search(cells, alpha, place, min(implied, MOST_RAISED * found.dispersion))
     inner = dispersion or max(
         within_segments(cells, found.changes, found.block) or found.dispersion, 1.0
     )

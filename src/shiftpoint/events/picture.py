@@ -40,7 +40,7 @@ def plot_rates(
     if (series := events.source) is not None:
         observed = np.flatnonzero(~np.isnan(series.values[:, 0]))
         reaches = np.ravel([cut.span for cut in cuts if cut.span])
-        places = np.concatenate(([1], events.clock, [events.length])) + events.origin
+        places = np.concatenate(([1], events.clock, [events.length]))
         return draw_exceedances(
             ax,
             times=np.arange(1, len(series) + 1) if series.times is None else series.times.clock,
@@ -48,9 +48,9 @@ def plot_rates(
             values=series.values[:, 0] + series.origin[0],
             name=text.printable(series.names[0]),
             bounds=events.settings.get("band") or [events.settings["threshold"]],
-            rows=observed[places.astype(np.int64) - 1],
+            rows=observed[events.samples(places)],
             marks=marks,
-            spans=observed[(np.ceil(reaches + events.origin).astype(int) - 1).clip(0)],
+            spans=observed[events.samples(reaches)],
             title=title,
         )
     scale = wording.scale(events)

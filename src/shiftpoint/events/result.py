@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -78,14 +78,13 @@ class RateChanges(Changes):
 
     @cached_property
     def segments(self) -> tuple[Regime, ...]:
-        marks = pairwise([0, *(cut.mark for cut in self._cuts), len(self.events) + 1])
-        starts = [0, *(cut.events for cut in self._cuts)]
+        events = self.events
         return tuple(
             Regime(
-                start=start + self.events.uncounted,
-                stop=start + self.events.uncounted + int(stretch.events),
-                first_time=self.events.marks[first],
-                last_time=self.events.marks[last],
+                start=opening.events + events.uncounted,
+                stop=closing.events + events.uncounted,
+                first_time=events.marks[opening.mark],
+                last_time=events.marks[closing.mark],
                 mean=stretch.rate,
                 deviation=math.sqrt(stretch.rate * stretch.dispersion),
                 count=int(stretch.events),
@@ -93,7 +92,7 @@ class RateChanges(Changes):
                 rate=stretch.rate,
                 rate_interval=stretch.rate_interval(),
             )
-            for start, (first, last), stretch in zip(starts, marks, self._stretches, strict=True)
+            for (opening, closing), stretch in zip(self._edges, self._stretches, strict=True)
         )
 
     @property
@@ -124,8 +123,7 @@ class RateChanges(Changes):
                 raise InputError(f"since must lie among the {events.span()}; got {since!r}")
             count = len(events) - int(events.clock.searchsorted(place, "right"))
             recent = Stretch(count, events.length - place, self._inner)
-        if ahead > LONGEST_HORIZON * recent.length:
-            raise InputError(f"horizon={ahead:g} is far beyond the data; check its unit")
+        check_horizon(ahead, recent.length)
         whole = Stretch(len(events), events.length, self._inner)
         # A sample is one event at the most.
         most = ahead if events.axis.sampled else math.inf
@@ -143,14 +141,9 @@ class RateChanges(Changes):
         if not -len(self) <= check_count("change", change, least=-len(self) - 1) < len(self):
             raise InputError(f"there is no change number {change} among {len(self)}")
         k = change % len(self)
-        edges = [
-            Cut(0, 0.0, False, 0),
-            *self._cuts,
-            Cut(len(self.events), self.events.length, False, 0),
-        ]
         (before, lasting), (after, remaining) = (
             (self.events.clock[a.events : b.events] - a.boundary, b.boundary - a.boundary)
-            for a, b in pairwise(edges[k : k + 3])
+            for a, b in self._edges[k : k + 2]
         )
         return contrast(before, lasting, after, remaining, n_resamples=n_resamples, rng=rng)
 
@@ -173,7 +166,7 @@ class RateChanges(Changes):
 
     def table(self) -> Mapping[str, Sequence[Any]]:
         table = {name: cells for name, cells in super().table().items() if "slope" not in name}
-        ratios = [ratio_interval(*pair) for pair in pairwise(self._stretches)]
+        ratios = [change.ratio_interval for change in cast("Iterable[RateChange]", self)]
         return table | split_intervals({"ratio_interval": ratios})
 
     def plot(self, ax: Axes | None = None) -> Axes:
@@ -190,12 +183,17 @@ class RateChanges(Changes):
         return self.events.at(np.ravel([cut.span for cut in self._cuts if cut.span]))
 
     @cached_property
+    def _edges(self) -> list[tuple[Cut, Cut]]:
+        """Where each regime begins and ends."""
+        n = len(self.events)
+        end = Cut(n, self.events.length, False, n + 1)
+        return list(pairwise([Cut(0, 0.0, False, 0), *self._cuts, end]))
+
+    @cached_property
     def _stretches(self) -> list[Stretch]:
-        counts = np.diff([0, *(cut.events for cut in self._cuts), len(self.events)])
-        lengths = np.diff([0.0, *(cut.boundary for cut in self._cuts), self.events.length])
         return [
-            Stretch(count, length, self._inner)
-            for count, length in zip(counts.tolist(), lengths.tolist(), strict=True)
+            Stretch(int(b.events - a.events), float(b.boundary - a.boundary), self._inner)
+            for a, b in self._edges
         ]
 
     def _verdict(self) -> str:
@@ -235,10 +233,9 @@ class RateChanges(Changes):
             }
             for k, (change, cut) in enumerate(zip(self, self._cuts, strict=True))
         ]
-        edges = pairwise([0, *(cut.mark for cut in self._cuts), -1])
         segments = [
-            {**plain(regime), "first_time": time(first), "last_time": time(last)}
-            for regime, (first, last) in zip(self.segments, edges, strict=True)
+            {**plain(regime), "first_time": time(first.mark), "last_time": time(last.mark)}
+            for regime, (first, last) in zip(self.segments, self._edges, strict=True)
         ]
         horizon = self.settings.get("horizon")
         return {
@@ -251,6 +248,11 @@ class RateChanges(Changes):
             "segments": segments,
             **({"forecast": self.forecast(horizon)} if horizon else {}),
         }
+
+
+def check_horizon(horizon: float, length: float) -> None:
+    if horizon > LONGEST_HORIZON * length:
+        raise InputError(f"horizon={horizon:g} is far beyond the data; check its unit")
 
 
 def rate_changes(

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_number
+from shiftpoint.core.floats import check_magnitude
 from shiftpoint.core.native import as_frame
 from shiftpoint.core.result import Result
 from shiftpoint.core.series import Series
@@ -73,7 +74,7 @@ class Events(Result):
     def at(self, places: Floats) -> Times:
         """The user's times for places on the clock."""
         if self.axis.sampled:
-            return self.axis.times.take((np.ceil(places + self.origin).astype(int) - 1).clip(0))
+            return self.axis.times.take(self.samples(places))
         known = np.concatenate(([0.0], self.clock, [self.length]))
         marks = known.searchsorted(places)
         # Going back from the next mark keeps its zone, and is exact at the events themselves.
@@ -82,6 +83,10 @@ class Events(Result):
             unit = np.timedelta64(1, "D" if self.marks.unit else "s")
             return replace(times, values=times.values - (earlier * (DAY / unit)).astype(int) * unit)
         return replace(times, values=times.values - earlier.astype(times.values.dtype))
+
+    def samples(self, places: Floats) -> Ints:
+        """For exceedances: which of the observed values each place on the clock falls to."""
+        return np.asarray((np.ceil(places + self.origin).astype(np.int64) - 1).clip(0))
 
     def readable(self, times: Times) -> Times:
         """The times with no more digits than the spacing of the events deserves."""
@@ -205,7 +210,7 @@ def _sorted_times(data: Any) -> tuple[Times, Ints, list[str]]:
             )
         data = frame[frame.columns[0]].to_native()
     data = list(data) if isinstance(data, Iterator) else data
-    if hasattr(data, "__len__") and len(data) > MOST_EVENTS:
+    if getattr(data, "ndim", 1) and hasattr(data, "__len__") and len(data) > MOST_EVENTS:
         raise InputError(
             f"{len(data):,} events are beyond the limit of {MOST_EVENTS:,}; "
             "count them in each hour or day, and give the counts to shiftpoint.detect"
@@ -219,6 +224,8 @@ def _sorted_times(data: Any) -> tuple[Times, Ints, list[str]]:
             f"the time at position {rows[0]}, {times[0]!r:.60}, is neither a number nor a date; "
             "write dates like 2024-05-13 or 2024-05-13T09:30"
         )
+    if times.values.dtype.kind == "f":
+        check_magnitude(times.values)
     notes = [f"skipped {text.count(missing, 'missing time')}"] if missing else []
     if (times.values[1:] < times.values[:-1]).any():
         order = np.argsort(times.values, kind="stable")

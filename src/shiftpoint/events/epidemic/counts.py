@@ -20,6 +20,9 @@ MOST_STEPS = 10_000_000
 CORRECTIONS = 0.02
 """A running total falls in at most this share of the steps in which it moves."""
 
+STACKED = 0.2
+"""Totals of several parts, one row after another, fall in more than this share of the steps."""
+
 
 class Counts(NamedTuple):
     """`values` has a count for each step, and `reported` the same with 0 where it was bridged.
@@ -46,6 +49,9 @@ def on_calendar(series: Series, cumulative: bool, notes: list[str]) -> Counts:
         )
     raw = series.values[:, 0] + (0.0 if cumulative else series.origin[0])
     known, raw = positions[~np.isnan(raw)], raw[~np.isnan(raw)]
+    if cumulative and _are_stacked(known, raw):
+        known, raw = _added_up(known, raw + series.origin[0])
+        notes.append("added up the running totals that share a time")
     # Nothing is known before the first report or after the last.
     positions, known = positions - known[0], known - known[0]
     grid = np.arange(known[-1] + 1)
@@ -65,6 +71,20 @@ def on_calendar(series: Series, cumulative: bool, notes: list[str]) -> Counts:
             )
     case = resolution(np.append(np.diff(raw) if cumulative else raw, 0.0)) if values.any() else 1.0
     return Counts(values, reported, positions - cumulative, case, *_cycle(series, positions))
+
+
+def _are_stacked(steps: Ints, totals: Floats) -> bool:
+    """Whether rows of one step are parts, such as provinces. Revisions of a total seldom fall."""
+    distinct = np.count_nonzero(np.diff(steps)) + 1
+    falls = np.count_nonzero(totals[1:] < totals[:-1])
+    return bool(len(steps) - distinct >= falls / 2 > STACKED * distinct / 2)
+
+
+def _added_up(steps: Ints, totals: Floats) -> tuple[Ints, Floats]:
+    """A step at which a part is missing has no total."""
+    known, places, parts = np.unique(steps, return_inverse=True, return_counts=True)
+    whole = parts == np.maximum.accumulate(parts)
+    return known[whole], np.bincount(places, totals)[whole]
 
 
 def _looks_cumulative(values: Floats) -> bool:

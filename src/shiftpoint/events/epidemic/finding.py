@@ -4,7 +4,8 @@ import math
 from typing import Literal
 
 from shiftpoint.core import text
-from shiftpoint.core.errors import InputError, check_count, check_number
+from shiftpoint.core.errors import InputError, check_count, check_flags, check_number
+from shiftpoint.core.floats import check_magnitude
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import as_series
 from shiftpoint.events.epidemic.counts import WEEK, on_calendar
@@ -17,7 +18,7 @@ FEWEST_CYCLES = 3
 NOISE_SWING = 5.0
 """Noise deviations that a swing has to exceed."""
 
-MOST_PERSISTENCE = 1.8
+MOST_PERSISTENCE = 2.2
 """Noise that fades within some ten steps sways the level up to this much further."""
 
 SURE_SWING = 10.0
@@ -68,9 +69,12 @@ def waves(
     ratio = check_number("ratio", ratio, least=LEAST_RATIO)
     floor = check_number("floor", floor, least=0)
     series = as_series(counts, times).single("waves")
+    check_flags(cumulative=cumulative)
+    check_magnitude(series.values)
     notes = list(series.notes)
     grid = on_calendar(series, cumulative, notes)
-    cycle = grid.period if period == "auto" else check_count("period", period or 1, least=1)
+    wanted = grid.period if isinstance(period, str) and period == "auto" else period
+    cycle = 1 if wanted is None else max(check_count("period", wanted), 1)
     _check_length(len(grid.values), cycle, grid.unit)
     level = level_of(grid.values, cycle, floor, grid.case)
     swing = _swing(level, ratio)

@@ -7,6 +7,9 @@ about the variance of a count over its mean.
 import numpy as np
 
 from shiftpoint.core.arrays import Ints
+from shiftpoint.core.memory import step_noise
+from shiftpoint.core.ranks import normal_scores
+from shiftpoint.core.series import Series
 from shiftpoint.events.cells import Cells
 
 OVERLAP = 8
@@ -20,6 +23,12 @@ REGULAR = 0.5
 
 ENOUGH_INSIDE = 0.25
 """The share of the windows that has to fit inside segments for their mean to be trusted."""
+
+SHORT = 160
+"""The blocks of fewer exceedances are shorter than the runs of a slow series."""
+
+MOST_RAISED = 2.0
+"""By the memory of a series. Beyond this, that is likelier to be the shape of its regimes."""
 
 
 def without_outage(cells: Cells) -> Cells:
@@ -58,6 +67,15 @@ def within_segments(cells: Cells, changes: Ints, block: int) -> float | None:
     if inside.sum() * _stride(block) < ENOUGH_INSIDE * cells.n:
         return None
     return cautious(_mean_gain(cells, middles[inside], block), block)
+
+
+def of_series(series: Series, events: int, boundaries: list[float]) -> float:
+    """What the memory within the regimes of a series implies for so many exceedances."""
+    values = series.values[~np.isnan(series.values[:, 0]), 0]
+    n, cuts = len(values), np.unique(np.clip(boundaries, 1, len(values) - 1).astype(np.int64))
+    start, split, stop = [0, *cuts.tolist(), n][:3]
+    noise = step_noise(normal_scores(values), cuts, len(cuts), (start, split, stop))
+    return (1 - events / n) * noise.typical
 
 
 def _stride(block: int) -> int:

@@ -50,15 +50,15 @@ def segment_with(cells: Cells, alpha: float, dispersion: float) -> Search:
     return _tested(cells, _segment(cells, MIN_SIZE, dispersion, alpha), dispersion, MIN_SIZE)
 
 
-def search(cells: Cells, alpha: float, place: Place) -> Search:
-    """Measure the dispersion and segment the cells. `place` moves changes to their best events."""
+def search(cells: Cells, alpha: float, place: Place, least: float = 0.0) -> Search:
+    """Measure the dispersion, from `least` up, and segment. `place` moves changes to events."""
     steady = dispersions.without_outage(cells)
     longest = min(round(math.sqrt(cells.n)), cells.n // 4)
     wanted, block = min(FEWEST, longest), 0
     while wanted > block:
         block = wanted
         plain = dispersions.measured(steady, block)
-        dispersion = dispersions.cautious(plain, block)
+        dispersion = max(dispersions.cautious(plain, block), least)
         with portion(0.0, 0.4):
             changes = _segment(cells, block, dispersion, alpha)
         wanted = min(longest, max(cells.n // (BLOCKS * (len(changes) + 1)), int(BLOCKS * plain)))

@@ -39,10 +39,12 @@ class PrefixStatistics(Result):
 
     @property
     def r(self) -> Floats:
+        """The larger of `z` and `z_backward`."""
         return np.maximum(self.z, self.z_backward)
 
     @property
     def l(self) -> Floats:  # noqa: E743
+        """The smaller of the two."""
         return np.minimum(self.z, self.z_backward)
 
     def pvalues(self, statistic: Statistic = "R") -> Floats:
@@ -56,9 +58,10 @@ class PrefixStatistics(Result):
 
     def pvalue(self, statistic: Statistic = "R") -> float:
         """For all the events, and exact also for R and L."""
-        if statistic not in ("R", "L"):
+        if check_choice("statistic", statistic, STATISTICS) not in ("R", "L"):
             return self.pvalues(statistic).item(-1)
-        return null_tails(self.n.item(-1) - 1, self._values(statistic).item(-1))[statistic == "L"]
+        value = max(self._values(statistic).item(-1), 0.0)  # rounding may take it under
+        return null_tails(self.n.item(-1) - 1, value)[statistic == "L"]
 
     def lines(self) -> Iterator[str]:
         leaning = "rising" if self.z_backward[-1] > self.z[-1] else "falling"

@@ -1,6 +1,5 @@
 """Comparing and copying the user's trains of events."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,6 +11,9 @@ from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.events.resampling import resample
 from shiftpoint.events.timeline import MOST_EVENTS, Events, as_events
 from shiftpoint.events.trains.indices import Similarity
+
+ORDINARY = 1e100
+"""Larger times take the full checks."""
 
 
 class _Train(NamedTuple):
@@ -95,7 +97,7 @@ def _train(times: object, start: object, end: object) -> _Train:
     if type(times) is np.ndarray and times.dtype == float and times.ndim == 1 and len(times):
         last = times.item(-1) if end is None else end
         if isinstance(start, int | float) and isinstance(last, int | float):
-            inside = -math.inf < start < times.item(0) and times.item(-1) <= last < math.inf
+            inside = -ORDINARY < start < times.item(0) and times.item(-1) <= last < ORDINARY
             if inside and (times[1:] >= times[:-1]).all():
                 return _Train(times - start, float(last - start))
     events = times if isinstance(times, Events) else as_events(times, start, end)

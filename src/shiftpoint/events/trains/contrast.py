@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_count
+from shiftpoint.core.errors import InputError, check_resamples
 from shiftpoint.core.progress import checkpoint
 from shiftpoint.core.result import Result, Settings
 from shiftpoint.core.seeds import Seed, generator
@@ -67,7 +67,7 @@ def contrast(
     before: Floats, lasting: float, after: Floats, remaining: float, *, n_resamples: int, rng: Seed
 ) -> Contrast:
     """Compare two stretches, each of which counts from 0 and has the length given after it."""
-    count, random = check_count("n_resamples", n_resamples, least=2), generator(rng)
+    count, random = check_resamples(n_resamples, least=2), generator(rng)
     if not (len(before) and len(after)):
         raise InputError("one side of this change has no events to compare; use its rates")
     previous = resample(before, lasting, remaining, random)

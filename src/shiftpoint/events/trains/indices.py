@@ -28,20 +28,7 @@ SPARSE = 6.0
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Similarity(Result):
-    """Five indices of how alike two trains are, each worked out on first use. NaN if one is empty.
-
-    Attributes
-    ----------
-    filter, intensity
-        The inner product of the two trains, smoothed by an exponential or a bell and scaled to one
-        event each. They compare the shape and not the rate.
-    synchrony
-        The share of events with a partner closer than half of every neighbouring gap.
-    nearest
-        The mean of exp(-distance to the other train's nearest event / bandwidth).
-    interval
-        The time average of the shorter of the two current gaps over the longer.
-    """
+    """Five indices of how alike two trains are, worked out on first use. NaN if one is empty."""
 
     x: Floats
     y: Floats
@@ -50,14 +37,17 @@ class Similarity(Result):
 
     @cached_property
     def filter(self) -> float:
+        """The inner product of the trains, smoothed by an exponential and scaled to one event."""
         return self._filter(self.x, self.y)
 
     @cached_property
     def intensity(self) -> float:
+        """The same, smoothed by a bell. Both compare the shape, and not the rate."""
         return self._intensity(self.x, self.y)
 
     @cached_property
     def synchrony(self) -> float:
+        """The share of events with a partner closer than half of every neighbouring gap."""
         if self._is_empty:
             return math.nan
         x, y = _distinct(self.x), _distinct(self.y)
@@ -65,6 +55,7 @@ class Similarity(Result):
 
     @cached_property
     def nearest(self) -> float:
+        """The mean of exp(-distance to the other train's nearest event / bandwidth)."""
         if self._is_empty:
             return math.nan
         pairs = (self.x, self.y), (self.y, self.x)
@@ -72,6 +63,7 @@ class Similarity(Result):
 
     @cached_property
     def interval(self) -> float:
+        """The time average of the shorter of the two current gaps over the longer."""
         if self._is_empty:
             return math.nan
         return kernels.gap_agreement(self.x, self.y, self.length) / self.length
