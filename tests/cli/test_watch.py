@@ -100,6 +100,35 @@ def test_a_restart_loses_nothing_and_repeats_nothing(run, tmp_path):
     assert shiftpoint.load(tmp_path / "s").seen == 300
 
 
+@pytest.mark.parametrize("spelling", ["%d.%m.%Y %H:%M", "%Y/%m/%d %H:%M", "%d %b %Y %I:%M %p"])
+def test_dates_as_people_write_them(run, spelling):
+    stamps = (datetime.fromisoformat(stamp).strftime(spelling) for stamp in STAMPS)
+    table = "time,ms\n" + "".join(f"{t},{x}\n" for t, x in zip(stamps, VALUES, strict=True))
+    (alarm,) = alarms(run("watch --state s --format json", table))
+    assert alarm["change_time"] == STAMPS[150]
+    assert "300 old rows" in run("watch --state s", table).stderr
+
+
+def test_dates_that_could_be_two_are_not_guessed(run):
+    done = run("watch", "day,x\n" + "".join(f"0{day}/01/2024,{day}\n" for day in range(1, 6)))
+    assert "could be" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "broken"),
+    [
+        (ROWS, [f"{STAMPS[60]},oops\n"]),
+        (ROWS, ["cut\n"]),
+        (ROWS, ["restarting\n", ROWS[60]]),
+        (NUMBERS.splitlines(keepends=True), ["oops\n"]),
+    ],
+    ids=range(4),
+)
+def test_a_malformed_line_keeps_the_phase(run, tmp_path, rows, broken):
+    run("watch --period 7 --state s", "".join([*rows[:60], *broken, *rows[61:]]))
+    assert shiftpoint.load(tmp_path / "s").seen == len(rows)
+
+
 def test_a_monitor_saved_by_the_library_is_resumed(run, tmp_path):
     monitor = shiftpoint.Monitor()
     monitor.update_many(VALUES[:100])

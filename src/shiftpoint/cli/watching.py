@@ -19,6 +19,7 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.jit import when_compiling
 from shiftpoint.io.lines import batches
 from shiftpoint.io.options import ReadOptions
+from shiftpoint.io.paths import as_path
 from shiftpoint.io.records import Parser, Records
 from shiftpoint.io.writing import check_target, csv_text, remove_leftovers
 from shiftpoint.online.storage import exclusive, load
@@ -39,7 +40,7 @@ def run_watch(
     interval: float,
     form: Format,
 ) -> None:
-    state = state and state.expanduser()
+    state = state and as_path(state)
     if state:
         check_target(state, keep=[Path(file)])
     with exclusive(state) if state else nullcontext():
@@ -49,7 +50,7 @@ def run_watch(
             streams = (
                 _resume(state, choice) if state and state.exists() else Streams(choice.detector())
             )
-            streams.template.fresh().update_many(np.ones(WARM_UP))
+            Streams(streams.template).update_many(np.ones(WARM_UP))
         watcher = _Watcher(streams, options, state, form)
         process.WAIT_FOR_COMMAND.set()
         saved_at = time.monotonic()
@@ -82,7 +83,9 @@ class _Watcher:
         self, streams: Streams, options: ReadOptions, state: Path | None, form: Format
     ) -> None:
         self._streams, self._state, self._form = streams, state, form
-        self._parser = Parser(options, say, self._reject)
+        self._parser = Parser(
+            options, say, self._reject, cyclic=bool(streams.template.settings.get("period"))
+        )
         self._counts: Counter[str] = Counter()
         self._unsaved, self._skipped_before = False, streams.skipped
         self._resumed = [] if options.get("by") else list(streams.detectors)
@@ -153,7 +156,7 @@ class _Watcher:
             say(f"skipped line {line}: {fault}" + f" ({count:,} so far)" * (count >= ALL_REPORTED))
 
     def _fields(self, alarm: KeyedAlarm, records: Records, row: int) -> dict[str, Any]:
-        stamp, written = records.stamps[row], self._parser.written_like
+        stamp, written = records.stamps[row], self._parser.clock.written_like
         fields = {
             name: value
             for name, value in alarm.to_dict().items()

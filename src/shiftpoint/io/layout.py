@@ -4,7 +4,8 @@ import csv
 import json
 import math
 import re
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -72,7 +73,7 @@ def find_layout(lines: Sequence[str], options: ReadOptions, *, ended: bool) -> L
     opening, final = lines[:LINES_SAMPLED], ended or len(lines) >= LINES_SAMPLED
     if (table := _json_table(opening) or _text_table(opening, options)) is None:
         return None
-    rows = _whole_rows(lines[table.start :][:LINES_SAMPLED], table.cut, len(table.names))
+    rows = list(whole_rows(lines[table.start :][:LINES_SAMPLED], table.cut, len(table.names)))
     if not (final or len(rows) >= QUORUM or _is_plain(table, rows, options)):
         return None
     layout = _layout(table, rows, options)
@@ -90,9 +91,20 @@ def number(cell: Any, mark: str) -> float:
     if _is_missing(cell):
         return math.nan
     if mark in (marks := _marks(cell)):
-        return float(re.sub(rf"[^\w{mark}+-]", "", cell).replace(",", "."))
+        return float(re.sub(rf"[^\w{mark}+-]", "", _plain(cell)).replace(",", "."))
     remedy = f" with the decimal mark {mark!r}; --decimal sets another" * bool(marks)
     raise ValueError(f"{str(cell).strip()!r:.40} is not a number{remedy}")
+
+
+def finite_number(cell: Any, mark: str) -> float:
+    """The same, but quick on plain numbers, and infinity is refused."""
+    try:
+        value = float(cell) if mark == "." else number(cell, mark)
+    except (ValueError, TypeError):
+        value = number(cell, mark)
+    if math.isinf(value):
+        raise ValueError("the value is infinite")
+    return value
 
 
 def _json_table(lines: Sequence[str]) -> _Table | None:
@@ -132,19 +144,19 @@ def _text_table(lines: Sequence[str], options: ReadOptions) -> _Table | None:
     return _Table(kind, cut, names, start, header is not None)
 
 
-def _whole_rows(lines: Sequence[str], cut: Cutter, width: int) -> list[Sequence[Any]]:
-    rows = []
+def whole_rows(lines: Sequence[str], cut: Cutter, width: int) -> Iterator[Sequence[Any]]:
     for line in lines:
         with suppress(ValueError):
-            rows.append(cut(line))
-    return [cells for cells in rows if len(cells) == width]
+            if len(cells := cut(line)) == width:
+                yield cells
 
 
 def _is_plain(table: _Table, rows: Sequence[Sequence[Any]], options: ReadOptions) -> bool:
     """Whether the rows hold only figures and keys, so that none is a title or has an odd cell."""
-    keys = {*(options.get("by") or ())}
-    return table.kind != "semicolons" and all(  # those leave the decimal mark open
-        name in keys or _is_figure(cell)
+    keys, dated = {*(options.get("by") or ())}, options.get("date_format")
+    # Semicolons leave the decimal mark open, and other dates than ISO's the order of their parts.
+    return table.kind != "semicolons" and all(
+        name in keys or _marks(cell) or as_date(cell) or (dated and _is_date(cell))
         for cells in rows
         for name, cell in zip(table.names, cells, strict=True)
     )
@@ -193,9 +205,13 @@ def _is_missing(cell: object) -> bool:
     return not text or bool(_MISSING.match(text))
 
 
+def _plain(cell: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(cell)).split())
+
+
 def _marks(cell: object) -> str:
     """The decimal marks with which a cell is a number. Any kind of space may part thousands."""
-    text = " ".join(str(cell).split())
+    text = _plain(cell)
     return "".join(mark for mark, grammar in _GRAMMARS.items() if grammar.match(text))
 
 

@@ -6,9 +6,9 @@ import os
 import queue
 import threading
 from collections.abc import Iterator
-from pathlib import Path
 
 from shiftpoint.core.errors import InputError
+from shiftpoint.io.paths import as_path
 
 CHUNK = 2**18
 """Bytes read at once, at the most. A pipe gives what it has."""
@@ -34,7 +34,7 @@ def batches(path: str, encoding: str | None, stop: threading.Event) -> Iterator[
     except LookupError:
         raise InputError(f"there is no encoding {encoding!r}; try utf-16 or cp1252") from None
     decoder = io.IncrementalNewlineDecoder(characters, translate=True)
-    chunks: queue.Queue[bytes | OSError] = queue.Queue(AHEAD)
+    chunks: queue.Queue[bytes | Exception] = queue.Queue(AHEAD)
     threading.Thread(target=_pump, args=(path, chunks, stop), daemon=True).start()
     partial, opening = "", True
     while True:
@@ -45,8 +45,9 @@ def batches(path: str, encoding: str | None, stop: threading.Event) -> Iterator[
                 return
             yield []
             continue
-        if isinstance(chunk, OSError):
-            raise InputError(f"cannot read {path}: {chunk.strerror}; check the path")
+        if isinstance(chunk, Exception):
+            cause = getattr(chunk, "strerror", chunk)
+            raise InputError(f"cannot read {path}: {cause}; check the path")
         try:
             content = partial + decoder.decode(chunk, final=not chunk)
         except UnicodeError as error:
@@ -62,18 +63,14 @@ def batches(path: str, encoding: str | None, stop: threading.Event) -> Iterator[
             return
 
 
-def _pump(path: str, chunks: "queue.Queue[bytes | OSError]", stop: threading.Event) -> None:
+def _pump(path: str, chunks: "queue.Queue[bytes | Exception]", stop: threading.Event) -> None:
     """A thread reads, because waiting on a pipe with a time limit is not portable."""
     try:
-        with (
-            os.fdopen(os.dup(0), "rb", 0)
-            if path == "-"
-            else Path(path).expanduser().open("rb", 0) as file
-        ):
+        with os.fdopen(os.dup(0), "rb", 0) if path == "-" else as_path(path).open("rb", 0) as file:
             while chunk := file.read(CHUNK):
                 chunks.put(chunk)
                 if stop.is_set():
                     return
         chunks.put(b"")
-    except OSError as error:
+    except Exception as error:  # else the reader would wait for ever
         chunks.put(error)

@@ -1,19 +1,14 @@
 """The lines of a stream as keys, times and values. A malformed line costs only itself."""
 
 import math
-import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.times import as_date
-from shiftpoint.io.layout import LINES_SAMPLED, Layout, find_layout, number
+from shiftpoint.io.layout import LINES_SAMPLED, Layout, find_layout, finite_number, whole_rows
 from shiftpoint.io.options import ReadOptions
-
-_EPOCH = datetime(1970, 1, 1)
+from shiftpoint.io.stamps import Clock
 
 
 @dataclass
@@ -26,19 +21,36 @@ class Records:
     stamps: list[Any] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
 
+    def add(self, value: float, key: str, time: float, stamp: Any, line: int) -> None:
+        self.values.append(value)
+        self.keys.append(key)
+        self.times.append(time)
+        self.stamps.append(stamp)
+        self.lines.append(line)
+
 
 class Parser:
-    """Lines to records. `tell` gets what was guessed, and `reject` each bad line with its fault."""
+    """Lines to records. `tell` gets what was guessed, and `reject` each bad line with its fault.
+
+    In a `cyclic` stream a value that was lost becomes a missing one, so that the phase holds.
+    """
 
     def __init__(
-        self, options: ReadOptions, tell: Callable[[str], None], reject: Callable[[int, str], None]
+        self,
+        options: ReadOptions,
+        tell: Callable[[str], None],
+        reject: Callable[[int, str], None],
+        *,
+        cyclic: bool = False,
     ) -> None:
         self.lines_read = 0
-        self._options, self._tell, self._reject = options, tell, reject
+        self.clock = Clock([], None, tell)
+        self._options, self._tell, self._reject, self._cyclic = options, tell, reject, cyclic
         self._layout: Layout | None = None
         self._opening: list[str] = []
-        self._seconds: Callable[[Any], float] = _no_time
-        self._zoned: bool | None = None
+        self._lost = 0
+        # Each key's latest time and step, and the number of lines that had been lost by then.
+        self._latest: dict[str, tuple[float, float, int]] = {}
 
     @property
     def has_data(self) -> bool:
@@ -50,24 +62,19 @@ class Parser:
         if self._layout is None:
             lines = self._begin(lines, ended)
         if (layout := self._layout) is not None:
+            if (column := layout.time) is not None:
+                rows = whole_rows(lines, layout.cut, len(layout.names))
+                self.clock.expect(cells[column] for cells in rows)
             for line in lines:
                 self.lines_read += 1
                 try:
                     self._add(records, layout, line)
                 except (ValueError, OverflowError) as error:
                     if line.strip(" \r\t,;|"):
+                        self._lost += 1
                         self._reject(self.lines_read, str(error))
+                        self._keep_turn(records, layout)
         return records
-
-    def written_like(self, seconds: float, stamp: Any) -> str | float:
-        """A time in ISO 8601 or as a number, in the kind and zone of another."""
-        if self._seconds is _as_number:
-            return int(seconds) if seconds.is_integer() else seconds
-        model = self._moment(stamp)
-        if isinstance(model, datetime) and model.tzinfo:
-            return datetime.fromtimestamp(seconds, UTC).astimezone(model.tzinfo).isoformat()
-        moment = _EPOCH + timedelta(seconds=seconds)
-        return moment.isoformat() if isinstance(model, datetime) else moment.date().isoformat()
 
     def _begin(self, lines: list[str], ended: bool) -> list[str]:
         """Find the layout, and return the lines from the first of data on."""
@@ -83,79 +90,44 @@ class Parser:
         self._layout, self.lines_read = layout, layout.start
         self._tell(f"watching {layout}")
         if layout.time is not None:
-            self._choose_clock([cells[layout.time] for cells in layout.rows])
+            stamps = [cells[layout.time] for cells in layout.rows]
+            self.clock = Clock(stamps, self._options.get("date_format"), self._tell)
         return lines[layout.start :]
-
-    def _choose_clock(self, stamps: Sequence[Any]) -> None:
-        for seconds in (self._as_seconds, _as_number):
-            fitting = []
-            for stamp in stamps:
-                with suppress(ValueError, OverflowError, re.error):  # the last is from strptime
-                    fitting.append(seconds(stamp))
-            if 2 * len(fitting) >= len(stamps):
-                self._seconds = seconds
-                return
-        if spelling := self._options.get("date_format"):
-            raise InputError(f"times like {stamps[-1]!r:.40} do not fit --date-format {spelling}")
-        self._tell(
-            f"note: took times like {stamps[-1]!r:.40} as labels, so rows that come again are read "
-            "again; --date-format reads them as dates"
-        )
 
     def _add(self, records: Records, layout: Layout, line: str) -> None:
         cells = layout.cut(line)
         if len(cells) != len(layout.names):
             raise ValueError(f"it has {len(cells)} cells, and the others {len(layout.names)}")
         stamp = None if layout.time is None else cells[layout.time]
-        seconds = self._seconds(stamp)
+        seconds = math.nan if layout.time is None else self.clock.seconds(stamp)
         labels = [str(cells[column]).strip() for column in layout.by]
         alone = len(layout.values) == 1
         for column in layout.values:
             try:
-                records.values.append(_value(cells[column], layout.mark))
+                value = finite_number(cells[column], layout.mark)
             except (ValueError, OverflowError) as error:
                 part = "" if alone else f"only in {layout.names[column]!r:.40}, "
                 self._reject(self.lines_read, f"{part}{error}")
-                continue
-            records.keys.append(" / ".join(labels if alone else [*labels, layout.names[column]]))
-            records.times.append(seconds)
-            records.stamps.append(stamp)
-            records.lines.append(self.lines_read)
+                if not self._cyclic:
+                    continue
+                value = math.nan
+            key = " / ".join(labels if alone else [*labels, layout.names[column]])
+            if self._cyclic:
+                self._fill_gap(records, key, seconds, stamp)
+            records.add(value, key, seconds, stamp, self.lines_read)
 
-    def _moment(self, stamp: Any) -> date:
-        if spelling := self._options.get("date_format"):
-            return datetime.strptime(str(stamp).strip(), spelling)
-        if (moment := as_date(stamp)) is None:
-            raise ValueError(f"{stamp!r:.40} is not a time like the others")
-        return moment
+    def _fill_gap(self, records: Records, key: str, time: float, stamp: Any) -> None:
+        """The times tell whether lost lines held values of this key, or were only noise."""
+        last, step, lost = self._latest.get(key, (math.nan, math.nan, 0))
+        absent = 0
+        while absent < self._lost - lost and step > 0 and time - last > (absent + 1.5) * step:
+            absent += 1
+            records.add(math.nan, key, last + absent * step, stamp, self.lines_read)
+        self._latest[key] = time, (time - last) / (absent + 1), self._lost
 
-    def _as_seconds(self, stamp: Any) -> float:
-        moment = self._moment(stamp)
-        if not isinstance(moment, datetime):
-            return (moment - _EPOCH.date()).total_seconds()
-        zoned = moment.tzinfo is not None
-        if self._zoned is None:
-            self._zoned = zoned
-        if zoned != self._zoned:
-            raise ValueError(f"{stamp!r:.40} has {'a' if zoned else 'no'} zone, unlike the others")
-        return moment.timestamp() if zoned else (moment - _EPOCH).total_seconds()
-
-
-def _value(cell: Any, mark: str) -> float:
-    try:
-        value = float(cell) if mark == "." else number(cell, mark)
-    except (ValueError, TypeError):
-        value = number(cell, mark)
-    if math.isinf(value):
-        raise ValueError("the value is infinite")
-    return value
-
-
-def _as_number(stamp: Any) -> float:
-    if math.isnan(seconds := _value(stamp, ".")):
-        raise ValueError("the time is missing")
-    return seconds
-
-
-def _no_time(stamp: Any) -> float:
-    return math.nan
+    def _keep_turn(self, records: Records, layout: Layout) -> None:
+        """With neither times nor groups to go by, a lost line is taken to have been a row."""
+        if self._cyclic and not layout.by:
+            for key, (time, _, _) in self._latest.items():
+                if math.isnan(time):
+                    records.add(math.nan, key, time, None, self.lines_read)
