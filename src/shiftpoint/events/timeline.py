@@ -225,7 +225,7 @@ def _sorted_times(data: Any) -> tuple[Times, Ints, list[str]]:
             "write dates like 2024-05-13 or 2024-05-13T09:30"
         )
     if times.values.dtype.kind == "f":
-        check_magnitude(times.values)
+        check_magnitude(times.values, power=2)
     notes = [f"skipped {text.count(missing, 'missing time')}"] if missing else []
     if (times.values[1:] < times.values[:-1]).any():
         order = np.argsort(times.values, kind="stable")

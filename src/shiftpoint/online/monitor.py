@@ -19,6 +19,9 @@ THRESHOLDS = {22: 1, 31: 2, 54: 3, 101: 4, 212: 5, 450: 6, 1011: 7, 2355: 8, 556
 """By ARL0, on independent values: the mean of that on one long stream and on fresh ones, which are
 more cautious. `python -m benchmarks.monitoring thresholds` measures them."""
 
+LARGEST = 1e300
+"""The sums behind a profile would overflow beyond this."""
+
 LONGEST_PERIOD = 100_000
 """A day of seconds fits. Its profile takes 14 MB."""
 
@@ -99,9 +102,15 @@ class Monitor(Detector):
             self._engine.arrays["counters"][MISSING] = missing + np.isnan(read).sum()
             raise
 
+    def rejects(self, values: Floats) -> tuple[Any, str]:
+        if self._season is None:
+            return False, ""
+        return np.abs(values) > LARGEST, f"with a period, values must be within {LARGEST:g}"
+
     def _prepare(self, values: Floats) -> tuple[Floats, Floats | None]:
         if self._season is None:
             return values, None
+        self.check(values)
         adjusted, scales = np.empty((2, len(values)))
         withheld = remove_season(self._season, self.seen, values, adjusted, scales)
         self._engine.arrays["counters"][MISSING] -= withheld

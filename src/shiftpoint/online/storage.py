@@ -16,7 +16,7 @@ from typing import Any, Self
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
-from shiftpoint.core.errors import InputError, check_list, check_path
+from shiftpoint.core.errors import InputError, check_list, check_path, check_texts
 from shiftpoint.io.paths import as_path
 from shiftpoint.io.writing import check_target, write
 
@@ -114,6 +114,8 @@ def load(path: Location, *, model: Any = None, trusted: Sequence[str] = ()) -> A
     3
     """
     source, trusted = as_path(check_path("path", path)), check_list("trusted", trusted)
+    for name in trusted:
+        check_texts(trusted=name)
     try:
         stamp = _stamp(source)
         if source.stat().st_size > MOST_BYTES:

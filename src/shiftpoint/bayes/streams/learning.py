@@ -11,7 +11,7 @@ from shiftpoint.bayes.recursion.forward import THRESHOLD
 from shiftpoint.core.arrays import Floats
 from shiftpoint.models.priors.model import Predictive
 from shiftpoint.models.priors.student import student_law
-from shiftpoint.online.alarm import Alarm, alarm_at
+from shiftpoint.online.alarm import Alarm, alarm_at, sharpened
 from shiftpoint.online.storage import are_counts
 
 # The counters. The filter's own clock skips missing values, and begins anew with each replay.
@@ -138,7 +138,7 @@ class Learning:
             self._counters[NEXT_LESSON] = self.filter.seen + (len(values) - split) // 2
             self._counters[DENIED] = True
             return None
-        last = int(indices[-1])
+        split, last = sharpened(values, split), int(indices[-1])
         facts = {"index": last, "known_at": last, "statistic": self.filter.recent}
         alarm = alarm_at(values, split, "both", change_index=int(indices[split]), **facts)
         self._counters[EARLIEST] = last + 1

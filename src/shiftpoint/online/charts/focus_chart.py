@@ -2,6 +2,7 @@
 
 from typing import Any, Unpack
 
+from shiftpoint.core.errors import check_positive
 from shiftpoint.online.charts import state as at
 from shiftpoint.online.charts.chart import Chart, Options
 
@@ -34,6 +35,7 @@ class Focus(Chart):
     def __init__(
         self, family: str = "normal", *, expected: float | None = None, **options: Unpack[Options]
     ) -> None:
+        expected = None if expected is None else check_positive("expected", expected)
         super().__init__(family, {"expected": expected}, **options)
 
     def _planned_mean(

@@ -35,7 +35,10 @@ class Chain(NamedTuple):
     def run_lengths(self) -> Floats:
         """The mean from each state."""
         ones = np.ones(len(self.moves))
-        return np.asarray(np.linalg.solve(np.diag(ones) - self.moves, ones), dtype=np.float64)
+        try:
+            return np.asarray(np.linalg.solve(np.diag(ones) - self.moves, ones), dtype=np.float64)
+        except np.linalg.LinAlgError:  # it never alarms
+            return ones * math.inf
 
     def survival(self, steps: int) -> float:
         """The chance of no alarm in so many values."""
