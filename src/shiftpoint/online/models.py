@@ -64,7 +64,7 @@ class ChangePointModel(Detector):
     >>> from shiftpoint.simulate import steps
     >>> model = ChangePointModel("mann_whitney")
     >>> print(model.update_many(steps(150, changes=[120], levels=[50, 53]))[0])
-    rose at index 116 from about 50.0 to 52.1 (+4.1%); alarm at index 122
+    rose at index 120 from about 50.1 to 53.6 (+7.0%); alarm at index 122
     """
 
     def __init__(
