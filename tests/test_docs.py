@@ -109,7 +109,7 @@ def test_every_public_name_is_described_and_every_function_has_an_example():
         return not words or made_up or (inspect.isfunction(member) and ">>>" not in words)
 
     lacks = {name for name, member in public() if callable(member) and lacking(member)}
-    assert lacks <= {"shiftpoint.models.op"}  # a decorator, which the manual shows at work
+    assert not lacks
 
 
 @pytest.fixture

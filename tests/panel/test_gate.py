@@ -225,3 +225,11 @@ def test_a_table_with_dates_and_commits_names_the_commits(library):
         ]
     with pytest.raises(InputError, match="--since"):
         gate(panel, "rise", since="0badc0de")
+
+
+def test_readers_get_short_commit_ids_and_programs_whole_ones():
+    ids = [f"{number:02x}" * 20 for number in range(100)]
+    verdict = gate(detect_many({"slower": SERIES["slower"]}, time=ids), "rise")
+    assert verdict.to_dict()["gate"]["findings"][0]["suspects"] == [ids[90]]
+    assert ids[90][:12] in repr(verdict)
+    assert ids[90] not in repr(verdict)

@@ -58,9 +58,12 @@ class Roles:
     by: list[str]
     values: list[str]
     unused: list[str]
+    commit: str | None = None
 
     def __str__(self) -> str:
-        parts = {"groups": self.by, "values": self.values, "not used": self.unused}
+        commits = [self.commit] if self.commit else []
+        parts = {"groups": self.by, "values": self.values, "commits": commits}
+        parts["not used"] = self.unused
         time = f"time: {listing(self.time)}" if self.time else "no time column, rows in order"
         return "; ".join([time, *(f"{k}: {listing(v)}" for k, v in parts.items() if v)])
 

@@ -85,7 +85,7 @@ def check_resamples(value: object, *, least: int = 0) -> int:
 def check_flags(**flags: Any) -> None:
     """Refuse all but True, False, 1 and 0. The text "no" would else count as true."""
     for name, flag in flags.items():
-        if getattr(flag, "ndim", 0) or flag not in (True, False):
+        if getattr(flag, "ndim", 0) or not hasattr(flag, "real") or flag not in (True, False):
             raise _refusal(name, "True or False", flag)
 
 

@@ -15,6 +15,9 @@ from shiftpoint.core.native import EXACT_INTEGERS, is_missing
 FEWEST_LEVELS = 1000
 """Rounding huge integers does no harm while it leaves so many levels across their range."""
 
+ORDINARY = 1e100
+"""No sum of squares of values below this overflows."""
+
 
 def as_numbers(name: str, data: Any) -> Floats:
     """An array of any shape with NaN for what is missing. It is `data` itself if that will do."""
@@ -79,6 +82,10 @@ def refuse_infinite(values: Floats, names: list[str]) -> None:
 
 def check_magnitude(values: Floats, *, power: int = 1) -> None:
     """Refuse values so large that the sum of their `power` overflows. NaN is skipped."""
+    # Two passes settle nearly every case, without a copy.
+    top, bottom = (each.reduce(values, axis=None, initial=0.0) for each in (np.fmax, np.fmin))
+    if max(top, -bottom) < ORDINARY:
+        return
     sizes = np.fmax(np.abs(values), 0.0)
     with np.errstate(over="ignore"):
         total = (sizes if power == 1 else sizes**power).sum()

@@ -27,7 +27,16 @@ _OWN_IMPORT = re.compile(rb"^from (shiftpoint\.[\w.]+) import", re.MULTILINE)
 
 
 def op(function: Function) -> Function:
-    """Let kernels call `function`. It has to be scalar loops over numbers and arrays."""
+    """Let kernels call `function`. It has to be scalar loops over numbers and arrays.
+
+    Examples
+    --------
+    >>> @op
+    ... def double(x):
+    ...     return 2 * x
+    >>> double(3)
+    6
+    """
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 

@@ -13,6 +13,9 @@ SMALLEST_PERCENT = 0.01
 SMALLEST_PVALUE = 1e-4
 """Simulation cannot vouch for smaller p-values, so sentences do not spell them out."""
 
+ID_LENGTHS, SHORT_ID = (40, 64), 12
+"""The digits of git's two hashes, and enough of them to tell apart the commits of any project."""
+
 
 def printable(text: object) -> str:
     """Users' text with control characters spelled out, so that it cannot drive a terminal."""
@@ -58,6 +61,16 @@ def pvalue(value: float, *, smallest: float = SMALLEST_PVALUE) -> str:
 def count(amount: int, noun: str) -> str:
     """An amount with its noun in the right number."""
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def short_id(label: str) -> str:
+    """A whole commit id cut to the length that git users quote; any other label as it is.
+
+    >>> short_id("3f9a1c2b" * 5), short_id("v1.2")
+    ('3f9a1c2b3f9a', 'v1.2')
+    """
+    whole = len(label) in ID_LENGTHS and not label.strip("0123456789abcdef")
+    return label[:SHORT_ID] if whole else label
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

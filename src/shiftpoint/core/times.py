@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from shiftpoint.core.arrays import Bools, Ints
 from shiftpoint.core.errors import MOST_COUNT, InputError
 from shiftpoint.core.native import as_cells, as_column, distinct_texts, is_missing
-from shiftpoint.core.text import printable
+from shiftpoint.core.text import printable, short_id
 
 Time = datetime | date | int | float | str
 
@@ -111,7 +111,7 @@ class Times:
         if self.unit:
             return str(self.values[row].astype(f"datetime64[{self.unit}]"))
         time = self[row]
-        return f"{time:.15g}" if isinstance(time, float) else printable(time)
+        return f"{time:.15g}" if isinstance(time, float) else short_id(printable(time))
 
     def phrase(self, row: int) -> str:
         """The time with its preposition: "in 1899", "on 2024-05-13", "at commit 3f9a1c2"."""

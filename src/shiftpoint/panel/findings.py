@@ -40,7 +40,7 @@ class Finding:
 
     @property
     def suspects_in_words(self) -> str:
-        names = self.suspects
+        names = [text.short_id(each) for each in self.suspects]
         if len(names) <= MOST_SUSPECTS:
             return ", ".join(names)
         return f"{names[0]} to {names[-1]} ({len(names):,})"
@@ -105,8 +105,14 @@ def finding(
         verdict=verdict,
         sentence=sentences.headline(change, result.series),
         place=result.series.phrase(change.index),
-        suspects=tuple(dict.fromkeys(map(labelled.label, range(first, last + 1)))),
+        suspects=tuple(dict.fromkeys(_whole_label(labelled, k) for k in range(first, last + 1))),
     )
+
+
+def _whole_label(series: Series, row: int) -> str:
+    """Programs get all of a commit's id."""
+    time = series.time(row)
+    return text.printable(time) if isinstance(time, str) else series.label(row)
 
 
 def upheld(

@@ -160,6 +160,7 @@ def _split_table(
     if ids and roles.times and not roles.times.are_labels:
         by_key = {task.key: own for task, own in zip(tasks, rows, strict=True)}
         commits = Commits(frame[ids[0]].to_native(), by_key)
+        roles = replace(roles, commit=ids[0], unused=[x for x in roles.unused if x != ids[0]])
     return Split(list(tasks), roles, tuple(notes), commits)
 
 
