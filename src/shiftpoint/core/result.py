@@ -24,6 +24,10 @@ LINES_SHOWN = 25
 """A printed result fits on one screen; the rest is in its table."""
 
 
+class TooShort(str):
+    """A note that a series was not tested. Its "no change" must not pass for a verdict."""
+
+
 class Settings(Mapping[str, Any]):
     """The options that a method really used. Read-only and, unlike a mapping proxy, picklable."""
 

@@ -10,7 +10,7 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_count, check_number
 from shiftpoint.core.floats import check_magnitude
-from shiftpoint.core.result import Settings
+from shiftpoint.core.result import Settings, TooShort
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.models.cost import Cost, CostModel
 from shiftpoint.models.registry import as_cost_model
@@ -78,7 +78,9 @@ def pose(data: object, model: object, min_size: object, times: object) -> Proble
     if partial := series.missing and len(usable_rows(series, whole=False)) - len(positions):
         notes.append(f"left out {text.count(partial, 'row')} in which a cell is missing")
     if cost.n < 2 * size:
-        notes.append(f"too short to split: min_size={size} needs {2 * size:,} observed rows")
+        notes.append(
+            TooShort(f"too short to split: min_size={size} needs {2 * size:,} observed rows")
+        )
     return Problem(series, cost_model, positions, cost, size, tuple(notes))
 
 

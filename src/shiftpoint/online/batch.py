@@ -16,7 +16,7 @@ from shiftpoint.core.jit import generic, kernel
 from shiftpoint.core.memory import split_inflation
 from shiftpoint.core.progress import checkpoint
 from shiftpoint.core.ranks import midranks
-from shiftpoint.core.result import Settings
+from shiftpoint.core.result import Settings, TooShort
 from shiftpoint.core.robust import median
 from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.core.series import Series
@@ -100,7 +100,10 @@ def split_test(
         statistics=statistics,
         statistic=statistics.item(split - 1),
         split=rows.item(min(split, len(rows) - 1)),
-        notes=(*series.notes, *[f"too short to test: a split needs {FEWEST} values"] * short),
+        notes=(
+            *series.notes,
+            *[TooShort(f"too short to test: a split needs {FEWEST} values")] * short,
+        ),
         settings=Settings(statistic=name, alpha=alpha, n_resamples=count, independent=independent),
     )
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_count, check_limit, check_number
+from shiftpoint.core.native import EXACT_INTEGERS
 from shiftpoint.core.progress import Progress, chunks, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import as_rows, as_values
@@ -64,6 +65,8 @@ class Detector(Storable):
     _width: int | None = None
     """The number of columns, for a detector that reads rows."""
 
+    _last_huge = 0
+
     def __init__(self, engine: Engine, **settings: Any) -> None:
         self._engine, self.settings = engine, Settings(**settings)
 
@@ -86,6 +89,8 @@ class Detector(Storable):
         """Read one value. NaN and None are missing: they take a position and are counted."""
         plain = self._width is None and isinstance(x, float) and not math.isinf(x)
         values = np.array([x]) if plain else self._values([x])
+        if not plain and isinstance(x, int | np.integer) and abs(int(x)) > EXACT_INTEGERS:
+            self._check_apart(int(x))
         return self._engine.feed(*self._prepare(values), 0, 1)[1]
 
     def update_many(self, xs: object, *, progress: Progress = None) -> list[Alarm]:
@@ -116,6 +121,15 @@ class Detector(Storable):
             f"{name}={value!r}" for name, value in self.settings.items() if value is not None
         )
         return f"{type(self).__name__}({', '.join(options)})"
+
+    def _check_apart(self, huge: int) -> None:
+        """Refuse a stream of whole numbers whose differences a float would erase."""
+        if huge != self._last_huge and float(huge) == float(self._last_huge):
+            raise InputError(
+                f"whole numbers near {huge:.3g} differ by too little for a float to tell them "
+                "apart; subtract a base from all of them"
+            )
+        self._last_huge = huge
 
     def _values(self, xs: object) -> Floats:
         """What the user gave as an array: flat, or of rows."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from shiftpoint.core import text
 from shiftpoint.core.changes import Changes
 from shiftpoint.core.errors import InputError
-from shiftpoint.core.result import Result, Settings
+from shiftpoint.core.result import Result, Settings, TooShort
 from shiftpoint.core.series import Series
 from shiftpoint.panel.findings import TOLD, Finding, chances, finding, upheld, verdict_on
 from shiftpoint.panel.result import Panel
@@ -221,4 +221,4 @@ def _check_method(result: Changes, direction: str, *, needs_pvalues: bool) -> No
 
 
 def _is_too_short(result: Changes) -> bool:
-    return any(note.startswith("too short") for note in result.notes)
+    return any(isinstance(note, TooShort) for note in result.notes)

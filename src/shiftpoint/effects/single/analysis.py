@@ -18,7 +18,7 @@ from shiftpoint.core.errors import (
 )
 from shiftpoint.core.memory import SEARCHED, WANDERING, split_noise
 from shiftpoint.core.progress import Progress, reporting
-from shiftpoint.core.result import Settings
+from shiftpoint.core.result import Settings, TooShort
 from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.core.series import as_values
 from shiftpoint.effects.observations import Observations, observe
@@ -244,7 +244,11 @@ def _cautions(n: int, independent: bool, factor: float, chance: float, alpha: fl
     if BARELY < chance <= alpha:
         return ["the step is barely significant, so its size is probably overstated"]
     if chance > alpha and n < FEWEST_TELLING and not independent:
-        return ["too short to tell a step from the noise, unless the values are known independent"]
+        return [
+            TooShort(
+                "too short to tell a step from the noise, unless the values are known independent"
+            )
+        ]
     if factor >= WANDERING:
         return ["the values wander or change more than once, so one step fits poorly; use detect"]
     return []

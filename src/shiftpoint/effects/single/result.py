@@ -14,7 +14,7 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Change, effect
 from shiftpoint.core.changes import Changes
-from shiftpoint.core.result import Settings, split_intervals
+from shiftpoint.core.result import Settings, TooShort, split_intervals
 from shiftpoint.effects.observations import Observations
 from shiftpoint.effects.single.families import Family
 
@@ -194,7 +194,10 @@ def too_short(data: Observations, family: Family, needed: int, settings: Setting
         log_bayes_factor=0.0,
         dispersion=None,
         inflation=1.0,
-        notes=(*data.notes, f"too short to split: a step needs {needed:,} observed values"),
+        notes=(
+            *data.notes,
+            TooShort(f"too short to split: a step needs {needed:,} observed values"),
+        ),
         settings=settings,
         _data=data,
         _levels=Levels(family, np.full(2, family.rate), nowhere, nowhere, 0, 0),

@@ -42,9 +42,9 @@ class Counts(NamedTuple):
 def on_calendar(series: Series, cumulative: bool, notes: list[str]) -> Counts:
     """Difference running totals, add up the rows of one time, and bridge the absent steps."""
     positions = calendar(series.times, len(series)).positions
-    if positions[-1] > MOST_STEPS:
+    if positions[-1] >= MOST_STEPS:
         raise InputError(
-            f"the times span {positions[-1]:,} steps, and the limit is {MOST_STEPS:,}; "
+            f"the times span {positions[-1] + 1:,} steps, and the limit is {MOST_STEPS:,}; "
             "check the times, or add the counts up by day"
         )
     raw = series.values[:, 0] + (0.0 if cumulative else series.origin[0])

@@ -7,6 +7,7 @@ import numpy as np
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError
+from shiftpoint.core.result import TooShort
 from shiftpoint.core.series import Series
 from shiftpoint.offline.default.prior import MIN_SIZE, regime_lengths
 
@@ -41,7 +42,9 @@ def usable_columns(series: Series, notes: list[str]) -> tuple[list[int], bool]:
     varies = np.fmax.reduce(series.values) > np.fmin.reduce(series.values)
     short = counts < FEWEST
     if short.all():
-        notes.append(f"too short to test: a change needs {FEWEST} values; got {counts.max()}")
+        notes.append(
+            TooShort(f"too short to test: a change needs {FEWEST} values; got {counts.max()}")
+        )
     elif len(series.names) > 1:
         for dropped, reason in ((short, "too short"), (~varies & ~short, "constant")):
             if dropped.any():

@@ -8,7 +8,7 @@ import numpy as np
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_count, check_flags, check_number
 from shiftpoint.core.progress import Progress, checkpoint, chunks, portion, reporting
-from shiftpoint.core.result import Settings
+from shiftpoint.core.result import Settings, TooShort
 from shiftpoint.core.series import as_series
 from shiftpoint.offline.energy.result import Agglomeration
 from shiftpoint.offline.energy.sample import as_sample, check_exponent
@@ -74,7 +74,7 @@ def e_agglomerative(
     starts = np.cumsum(sizes) - sizes
     fit, removed, kept = np.empty(0), np.empty(0, np.int64), np.zeros(1, np.int64)
     if len(sizes) < FEWEST_BLOCKS:
-        notes.append(f"too short to split: merging needs {FEWEST_BLOCKS} blocks")
+        notes.append(TooShort(f"too short to split: merging needs {FEWEST_BLOCKS} blocks"))
     elif sample.columns.any():
         with reporting(progress):
             with portion(0.0, 0.5):

@@ -19,7 +19,7 @@ from shiftpoint.core.errors import (
 )
 from shiftpoint.core.memory import WANDERING
 from shiftpoint.core.progress import Progress, checkpoint, portion, reporting
-from shiftpoint.core.result import Settings
+from shiftpoint.core.result import Settings, TooShort
 from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.core.series import as_series
 from shiftpoint.offline.energy.allowance import Allowance
@@ -161,7 +161,9 @@ def _check_size(sample: Sample, scan: Scan) -> list[str]:
         raise InputError(f"e_divisive takes up to {MOST_ROWS:,} rows; got {n:,}. Use detect")
     if n < 2 * scan.min_size:
         needed = 2 * scan.min_size
-        return [f"too short to split: min_size={scan.min_size} needs {needed:,} observed rows"]
+        return [
+            TooShort(f"too short to split: min_size={scan.min_size} needs {needed:,} observed rows")
+        ]
     slow = by_rank and scan.search == "exact" and n > LONG
     return ["at this length search='grid' is much faster, and nearly as sensitive"] * slow
 
