@@ -15,7 +15,7 @@ from shiftpoint.core.errors import InputError, check_count, check_probability
 from shiftpoint.core.memory import step_noise
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.ranks import normal_scores
-from shiftpoint.core.result import Settings
+from shiftpoint.core.result import Settings, TooShort
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.offline.default import detection as default
 from shiftpoint.offline.default.result import Detection
@@ -237,10 +237,11 @@ def _comparable(table: Features, windows: Floats, notes: list[str]) -> Floats:
         notes.append(f"skipped {text.count(len(table) - left, 'window')} with a channel missing")
     if left < ENOUGH_WINDOWS:
         verdict = "too short to test" if left < FEWEST else "only a very large change can be found"
-        notes.append(
+        note = (
             f"{verdict}: {text.count(left, 'window')}, where a test needs {FEWEST} and does well "
             f"from {ENOUGH_WINDOWS}; give more rows, or a shorter window"
         )
+        notes.append(TooShort(note) if left < FEWEST else note)
     return np.where(skipped[:, None], np.nan, table.values.round(DECIMALS))
 
 
