@@ -135,3 +135,9 @@ def test_a_huge_value_is_no_change_and_spoils_no_size():
 def test_a_step_without_noise():
     (alarm,) = Monitor().update_many([3] * 2000 + [4] * 2000)
     assert (alarm.change_index, alarm.before, alarm.after) == (2000, 3, 4)
+
+
+def test_a_rank_model_does_not_take_a_large_early_step_for_memory():
+    rng, model = np.random.default_rng(48), ChangePointModel(arl0=20_000)
+    streams = rng.normal(size=(40, 80)) + 6 * (np.arange(80) >= 48)
+    assert sum(bool(model.fresh().update_many(each)) for each in streams) >= 36

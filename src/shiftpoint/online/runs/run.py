@@ -42,7 +42,7 @@ class Run:
         whitens = statistic.data == "any"
         doubt = statistic.doubt if whitens else 1.0
         self._options = np.array(
-            [startup, seed, not independent, whitens, doubt, statistic.sways], float
+            [startup, seed, not independent, whitens, doubt, statistic.steps], float
         )
         self._advance = loop.run_loop(statistic.push, statistic.scan)
         size = window or max(WINDOW, startup)

@@ -50,9 +50,11 @@ STATISTICS: Mapping[str, Statistic] = {
         push_moments, moments.rate_ratio, data="positive", terms=_exact_rate_terms
     ),
     "fet": Statistic(push_moments, moments.fisher, "tail", data="binary"),
-    "mann_whitney": Statistic(push_ranks, ranks.mann_whitney, "square"),
+    "mann_whitney": Statistic(push_ranks, ranks.mann_whitney, "square", steps=True),
     "mood": Statistic(push_ranks, ranks.mood, "square", sees="spread", doubt=1.0),
-    "lepage": Statistic(push_ranks, ranks.lepage, sees="both"),
-    "cvm": Statistic(ranks.push_cramer, ranks.cramer, sees="both"),
-    "ks": Statistic(ranks.push_smirnov, ranks.smirnov, "square", sees="both", is_sound=_are_ranks),
+    "lepage": Statistic(push_ranks, ranks.lepage, sees="both", steps=True),
+    "cvm": Statistic(ranks.push_cramer, ranks.cramer, sees="both", steps=True),
+    "ks": Statistic(
+        ranks.push_smirnov, ranks.smirnov, "square", sees="both", steps=True, is_sound=_are_ranks
+    ),
 }

@@ -138,5 +138,5 @@ def remember_sway(work: Floats, split: int) -> None:
 
 
 SCORES = Statistic(
-    push_scores, level_or_spread, sees="both", doubt=1.0, sways=True, close=remember_sway
+    push_scores, level_or_spread, sees="both", doubt=1.0, steps=True, close=remember_sway
 )

@@ -45,8 +45,9 @@ class Statistic:
         For the table of that name, from the sizes 1, 2, ...
     doubt
         The share that it takes of the caution about memory. Alone, the whitening has some.
-    sways
-        Whether it allows for slow waves. Only then may the whitening take a sharp one for a step.
+    steps
+        Whether the whitening leaves a sharp step out of its fit. Ranks need that, as they hide a
+        step's size. Moments do not, and would take more slow waves for steps.
     close
         `close(work, split)` keeps what later runs need of one that ends in an alarm.
     is_sound
@@ -60,7 +61,7 @@ class Statistic:
     sees: Literal["level", "spread", "both"] = "level"
     terms: Callable[[Floats], Floats] = np.ones_like
     doubt: float = 0.4
-    sways: bool = False
+    steps: bool = False
     close: Callable[[Floats, int], None] | None = None
     is_sound: Callable[[Floats, int], bool] = lambda work, t: True
 
