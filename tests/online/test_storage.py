@@ -160,3 +160,12 @@ def test_an_interrupted_call_leaves_the_season_at_the_values_that_were_read():
     whole.update_many(values[: broken.seen])
     assert broken.missing == whole.missing
     assert np.array_equal(broken._season, whole._season, equal_nan=True)
+
+
+def test_a_late_row_after_a_pause_does_not_reopen_the_rows_since(tmp_path):
+    streams, steps = Streams(), np.arange(100.0)
+    for times in (np.append(steps, steps + 1000), np.array([100.0]), steps + 1050):
+        streams.update_many(np.sin(times), times=times)
+        streams.save(tmp_path / "state")
+        streams = shiftpoint.load(tmp_path / "state")
+    assert sum(each.seen for each in streams.detectors.values()) == 251

@@ -183,7 +183,7 @@ def test_effects_in_many_regions_allow_for_their_number():
 
 def test_a_test_by_resampling_gets_enough_resamples_to_pass_among_many():
     data = {k: steps(80, changes=[40], levels=[0, 4 * (k == 0)], rng=k) for k in range(30)}
-    panel = detect_many(data, method=offline.e_divisive)
+    panel = detect_many(data, method=offline.e_divisive, independent=True)
     assert [key for key in panel if len(panel[key])] == [0]
     assert panel.adjusted[0] <= 0.05
     assert gate(panel, "rise").tripped
@@ -233,3 +233,12 @@ def test_readers_get_short_commit_ids_and_programs_whole_ones():
     assert verdict.to_dict()["gate"]["findings"][0]["suspects"] == [ids[90]]
     assert ids[90][:12] in repr(verdict)
     assert ids[90] not in repr(verdict)
+
+
+def test_a_year_that_is_also_a_commit_is_refused():
+    days = np.datetime64("2024-01-01") + np.arange(100)
+    commits = [*COMMITS[:80], "2010123", *COMMITS[81:]]
+    panel = detect_many(pl.DataFrame({"date": days, "commit": commits, "ms": SERIES["long ago"]}))
+    assert not gate(panel, "rise", since="2010123").tripped
+    with pytest.raises(InputError, match="both a time and a commit"):
+        gate(panel, "rise", since="2010")

@@ -95,7 +95,7 @@ def test_any_array_of_numbers_will_do_and_the_diagonal_is_ignored():
     [
         (np.ones((3, 2)), {}, "square"),
         (np.ones((0, 0)), {}, "square"),
-        ([[0, "a"], ["a", 0]], {}, "numbers"),
+        ([[0, "a"], ["a", 0]], {}, "not a number"),
         ([[0, 1], [2, 0]], {}, "symmetric"),
         ([[0, -1], [-1, 0]], {}, r"\(0, 1\) is -1"),
         ([[0, 1], [np.nan, 0]], {}, r"\(1, 0\) is nan"),

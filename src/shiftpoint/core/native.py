@@ -109,7 +109,7 @@ def distinct_texts(column: nw.Series[Any]) -> tuple[NDArray[Any], NDArray[Any]] 
     cells = column.unique(maintain_order=True).to_list()
     if 2 * len(cells) > len(column):
         return None
-    numbers = column.replace_strict(cells, range(len(cells)), return_dtype=nw.Int32)
+    numbers = column.alias("cells").replace_strict(cells, range(len(cells)), return_dtype=nw.Int32)
     return np.array(cells, dtype=object), numbers.to_numpy()
 
 

@@ -29,7 +29,7 @@ def unread_rows(ring: Floats, seen: int, times: Floats, passed: Floats) -> NDArr
     for row, time in enumerate(times):
         if time < latest:
             unread[row] = _goes_on(ring, seen, time, passed[0])
-        elif time > latest and not math.isnan(passed[0]):
+        elif time > latest and (not math.isnan(passed[0]) or _leaps(ring, seen, time - latest)):
             for earlier in ring:  # a log that is fed again holds its wrong times too
                 unread[row] &= earlier != time
         passed[0] = math.nan if unread[row] else time
@@ -37,6 +37,16 @@ def unread_rows(ring: Floats, seen: int, times: Floats, passed: Floats) -> NDArr
             ring[seen % len(ring)], seen = time, seen + 1
             latest = latest if math.isnan(time) else time
     return unread
+
+
+@op
+def _leaps(ring: Floats, seen: int, step: float) -> bool:
+    """Whether a step is far longer than the shortest of the latest ones."""
+    size = len(ring)
+    for back in range(1, min(seen, size, STEPS)):
+        if 0 < LEAP * (ring[(seen - back) % size] - ring[(seen - back - 1) % size]) < step:
+            return True
+    return False
 
 
 @op

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -192,13 +193,22 @@ def _first_new_rows(
         new = parse_since(since if series else None, series.values())
         return new.words, {key: new.first_row(each) for key, each in series.items()}
 
+    def as_commit() -> tuple[str, dict[Hashable, int]] | None:
+        labelled = {key: by_commit(key) for key in results}
+        with suppress(InputError):
+            if any(labelled[key] is not results[key].series for key in results):
+                return first_rows(labelled)
+        return None
+
     try:
-        return first_rows({key: result.series for key, result in results.items()})
-    except InputError as error:
-        try:
-            return first_rows({key: by_commit(key) for key in results})
-        except InputError:
-            raise error from None
+        as_time = first_rows({key: result.series for key, result in results.items()})
+    except InputError:
+        if found := as_commit():
+            return found
+        raise
+    if str(since).isdecimal() and as_commit() not in (None, as_time):
+        raise InputError(f"--since {since} is both a time and a commit; give more of either")
+    return as_time
 
 
 def _as_panel(results: object) -> Panel:

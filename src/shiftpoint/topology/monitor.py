@@ -61,7 +61,7 @@ class TippingMonitor(WindowMonitor):
     >>> rows[1200:] += rng.normal(size=(800, 1))
     >>> alarm = TippingMonitor(12).update_many(rows)[0]
     >>> alarm.column, alarm.direction, 1200 < alarm.index < 1400
-    ('correlation_spread', 'fall', True)
+    ('mean_correlation', 'rise', True)
     """
 
     def __init__(

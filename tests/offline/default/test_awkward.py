@@ -287,3 +287,12 @@ def test_one_mistyped_time_adds_no_change(gap, row):
         values = np.random.default_rng(seed).normal(size=200) + 5 * (np.arange(200) >= 120)
         times = np.arange(200) + gap * (np.arange(200) >= row)
         assert detect(values, times=times).indices.tolist() == [120]
+
+
+@pytest.mark.parametrize(("step", "changes"), [(10, [100]), (0, [])])
+def test_an_outlier_after_a_long_gap(step, changes):
+    for seed in range(5):
+        values = np.random.default_rng(seed).normal(size=280) + step * (np.arange(280) >= 100)
+        values[200:-1], values[-1] = np.nan, 9999
+        result = detect(values)
+        assert (result.indices.tolist(), result.outliers.tolist()) == (changes, [279])

@@ -33,6 +33,7 @@ STABLE = {
     "overdispersed wave": lambda rng: rng.poisson(
         (5 + 500 * np.exp(-8 * span(300) ** 2)) * rng.gamma(20, 1 / 20, 300)
     ),
+    "a line of counts": lambda rng: rng.poisson(np.linspace(10, 2000, 600)),
     "prices": lambda rng: np.exp(0.05 * rng.normal(size=300).cumsum()),
     "curve without noise": lambda rng: np.tanh(rng.uniform(0.5, 5) * span(200)),
 }
@@ -55,9 +56,22 @@ def test_a_step_is_found_on_the_steady_scale_and_measured_on_the_users():
 
 def test_a_step_shows_through_the_weekends():
     result = detect(hours(np.random.default_rng(13), 900) + 8 * (np.arange(900) >= 500))
-    (change,) = result
-    assert change.index_interval[0] <= 500 <= change.index_interval[1] < 505
+    assert result.indices == pytest.approx([500], abs=3)
     assert result.period == 168
+
+
+def test_a_step_does_not_leak_into_the_profile_of_a_few_cycles():
+    rng, time = np.random.default_rng(16), np.arange(1008)
+    cycle = (1 + 0.6 * np.sin(time * np.pi / 12)) * np.where(time % 168 < 120, 1, 0.5)
+    means = 200 * cycle * np.where(time < 530, 1, 1.3)
+    sizes = [detect(rng.poisson(means), period=168)[0].difference for _ in range(20)]
+    assert np.mean(sizes) == pytest.approx(60 * cycle.mean(), abs=1.5)  # three standard errors
+
+
+def test_a_kink_between_lines_whose_noise_grows():
+    rng, lines = np.random.default_rng(17), np.interp(range(400), [0, 200, 400], [10, 300, 1500])
+    results = [detect(lines * (1 + 0.03 * rng.normal(size=400))) for _ in range(20)]
+    assert sum(len(each) == 1 and abs(each.indices[0] - 200) < 8 for each in results) >= 14
 
 
 def test_a_kink_in_a_line_without_noise_is_still_found():

@@ -13,8 +13,14 @@ from shiftpoint.core.lazy import cached_property
 from shiftpoint.core.robust import deviation, median, noise_scale, resolution, running_median
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.power import Power, find_power
-from shiftpoint.offline.default.prior import MIN_SIZE
-from shiftpoint.offline.default.season import Season, find_season, fit_season, following_level
+from shiftpoint.offline.default.prior import MIN_SIZE, MIRRORED
+from shiftpoint.offline.default.season import (
+    Season,
+    find_season,
+    fit_season,
+    following_level,
+    level_under,
+)
 
 Period = int | Literal["auto"] | None
 
@@ -84,20 +90,36 @@ class Cleaned(NamedTuple):
     outliers: Ints
 
 
-def extract(column: Floats, positions: Ints, period: Period, implied: Sequence[int]) -> Signal:
-    """Steady the noise of a column that is not constant, centre it, and take its season out."""
+def extract(
+    column: Floats,
+    positions: Ints,
+    period: Period,
+    implied: Sequence[int],
+    steps: Ints | None = None,
+) -> Signal:
+    """Steady the noise of a column that is not constant, centre it, and take its season out.
+
+    `steps` are the positions of changes that an earlier look found.
+    """
     rows = np.flatnonzero(~np.isnan(column))
     raw, positions = column[rows], positions[rows]
-    signal = _centred(rows, raw, positions, period, implied)
+    signal = _centred(rows, raw, positions, period, implied, steps)
     power = find_power(raw - signal.centre, signal.season.lag if signal.season else 1, signal.grain)
     if power is None:
         return signal
-    steadied = _centred(rows, power.steadied(raw - signal.centre), positions, period, implied)
+    steadied = _centred(
+        rows, power.steadied(raw - signal.centre), positions, period, implied, steps
+    )
     return replace(steadied, plain=Plain(signal, power))
 
 
 def _centred(
-    rows: Ints, raw: Floats, positions: Ints, period: Period, implied: Sequence[int]
+    rows: Ints,
+    raw: Floats,
+    positions: Ints,
+    period: Period,
+    implied: Sequence[int],
+    steps: Ints | None,
 ) -> Signal:
     centre = median(raw)
     values = raw - centre
@@ -107,13 +129,15 @@ def _centred(
     # Nothing finer than the spacing of floats at this magnitude is data.
     grain = max(grain, float(np.spacing(abs(centre))))
     grain = max(grain, BLUR * _curvature_without_noise(values))
-    season = None
+    season, cuts = None, None if steps is None else positions.searchsorted(steps)
     if period == "auto":
         season = find_season(values, positions, implied)
     elif period is not None:
         season = fit_season(values, positions, period)
+        if cuts is not None:
+            season = fit_season(values - level_under(season, values, cuts), positions, period)
     if season:
-        season = following_level(season, values)
+        season = following_level(season, values, cuts)
     return Signal(rows, values - season.effects if season else values, centre, grain, season)
 
 
@@ -140,7 +164,7 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     strays = np.maximum(strays, scales)
     # Without the trend, the running median would follow every value of a steep line.
     trend = np.concatenate(([0.0], np.cumsum(slopes[1:] * gaps)))
-    smooth = _smoothed(values - trend, gaps) + trend
+    smooth = running_median(values - trend, MIN_SIZE - 1) + trend
     residuals = values - smooth
     unit = float(scales.max())
     bounded, weights = np.full(len(positions), np.nan), (scales / unit) ** 2
@@ -148,6 +172,11 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     if _has_memory((smooth - trend + kept) / scales.max()):
         kept = np.clip(_without_spikes(residuals, clip * scales), -clip * strays, clip * strays)
     bounded[signal.rows] = (smooth + kept) / unit
+    if stranded := _stranded(gaps):
+        # Nothing tells what they should be, and they would have all the say in a slope.
+        bounded[signal.rows[stranded]] = np.nan
+        untrended = (values - running_median(values, MIN_SIZE - 1))[stranded]
+        residuals[stranded] = np.minimum(np.abs(residuals[stranded]), np.abs(untrended))
     if len(weights) < len(positions):
         weights = np.interp(positions, times, weights)
     spent = signal.season.spent if signal.season else 0
@@ -157,14 +186,15 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     return Cleaned(column, unit, signal.rows[far])
 
 
-def _smoothed(level: Floats, gaps: Floats) -> Floats:
-    """The running median, but for a few values cut off by a gap that no slope is sure to bridge."""
-    smooth = running_median(level, MIN_SIZE - 1)
-    if len(cuts := np.flatnonzero(gaps > LONG_GAP * math.sqrt(len(level))) + 1):
-        sizes = np.diff(cuts, prepend=0, append=len(level))
-        alone = np.repeat(sizes < MIN_SIZE, sizes)
-        smooth[alone] = level[alone]
-    return smooth
+def _stranded(gaps: Floats) -> list[int]:
+    """The first or last few values, if a gap cuts them off that no slope is sure to bridge."""
+    n, longest, rows = len(gaps) + 1, LONG_GAP * math.sqrt(len(gaps) + 1), set[int]()
+    for count in range(1, MIN_SIZE - MIRRORED):
+        if gaps[count - 1] > longest:
+            rows.update(range(count))
+        if gaps[-count] > longest:
+            rows.update(range(n - count, n))
+    return sorted(rows)
 
 
 def _has_memory(values: Floats) -> bool:

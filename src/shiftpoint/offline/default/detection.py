@@ -9,15 +9,16 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.calendar import calendar
 from shiftpoint.core.errors import InputError, check_count, check_flags, check_probability
-from shiftpoint.core.progress import Progress, portion, reporting
+from shiftpoint.core.progress import Progress, reporting
 from shiftpoint.core.result import Settings
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.offline.default import screening
 from shiftpoint.offline.default.analysis import Analysis, analyse
-from shiftpoint.offline.default.cleaning import Period, extract
+from shiftpoint.offline.default.cleaning import Period
 from shiftpoint.offline.default.model import NO_CHANGES
 from shiftpoint.offline.default.result import Detection
-from shiftpoint.offline.default.season import CYCLES, recurrence
+from shiftpoint.offline.default.season import CYCLES
+from shiftpoint.offline.default.second_look import simplest
 
 
 def detect(
@@ -99,19 +100,9 @@ def detect(
     # Rows that share a time follow each other by one step.
     elapsed = np.cumsum(np.maximum(np.diff(positions, prepend=0), 1), dtype=np.float64)
 
-    def analysed(period: Period) -> Analysis:
-        signals = [extract(column, positions, period, implied) for column in columns]
-        return analyse(signals, elapsed, alpha, independent=independent, trend=trend)
-
+    test = partial(analyse, positions=elapsed, alpha=alpha, independent=independent, trend=trend)
     with reporting(progress):
-        analysis = analysed(period)
-        places = positions[analysis.changes]
-        span = int(positions[-1] - positions[0]) + 1
-        if period == "auto" and (longer := recurrence(places, span, analysis.period, implied)):
-            with portion(1.0, 1.0):
-                cyclic = analysed(longer)
-            if 2 * len(cyclic.changes) <= len(places):
-                analysis = cyclic
+        analysis = simplest(test, columns, positions, period, implied)
     names = [series.names[column] for column in used]
     outliers = rows[np.unique(np.concatenate([each.outliers for each in analysis.cleaned]))]
     notes += [*screening.cautions(columns, names), *_outlier_notes(series, outliers)]

@@ -146,12 +146,13 @@ def fit_season(values: Floats, positions: Ints, period: int) -> Season:
     return Season(period, np.append(profile - profile.mean(), 0.0)[of_row], count - 1, count)
 
 
-def following_level(season: Season, values: Floats) -> Season:
-    """The season with a height that is a line in the level, if that clearly fits better."""
-    rest = values - season.effects
+def following_level(season: Season, values: Floats, cuts: Ints | None) -> Season:
+    """The season with a height that is a line in the level, if that clearly fits better.
+
+    `cuts` are the rows at which the level steps, if they are known.
+    """
     rises, steps = np.diff(values), np.diff(season.effects)
-    # The mean over a cycle holds none of a season that is still too high or too low.
-    level = _cycle_means(running_median(rest, MIN_SIZE - 1), season.lag)
+    level = level_under(season, values, cuts)
     if not (span := np.ptp(level)) or not (unit := np.abs(steps).max()):
         return season
     middle = median(level)
@@ -169,9 +170,16 @@ def following_level(season: Season, values: Floats) -> Season:
     def effects(level: Floats) -> Floats:
         return np.asarray(season.effects * (1 + slopes[0] + slopes[1] * ((level - middle) / span)))
 
-    # Unlike a mean, a median follows a step at once.
-    level = running_median(values - effects(level), MIN_SIZE - 1)
+    if cuts is None:  # a median is noisier than a mean, but follows a step at once
+        level = running_median(values - effects(level), MIN_SIZE - 1)
     return season._replace(effects=effects(level), spent=season.spent + 1)
+
+
+def level_under(season: Season, values: Floats, cuts: Ints | None) -> Floats:
+    """Means over a cycle between the cuts. They hold none of what the season still gets wrong."""
+    rest = running_median(values - season.effects, MIN_SIZE - 1)
+    parts = np.split(rest, [] if cuts is None else cuts)
+    return np.concatenate([_cycle_means(part, season.lag) for part in parts if len(part)])
 
 
 def _cycle_means(values: Floats, lag: int) -> Floats:
