@@ -280,3 +280,11 @@ def test_a_progress_function_can_stop_the_search(search, aim, monkeypatch):
     monkeypatch.setattr(progress, "WORK_PER_CHUNK", 200)
     with pytest.raises(KeyboardInterrupt):
         search(generate("mean", "walk", 0, 1000), progress=stop_midway, **aim)
+
+
+def test_rounding_does_not_cut_a_constant_stretch():
+    data = generate("meanvar", "flat", 212, 700, 1)
+    _, size, table = cost_table("meanvar", data)
+    changes = segment(data, "meanvar", min_size=size, penalty=0).indices
+    cost = total(lambda start, stop: table[stop, start], changes, 700)
+    assert cost == close_to(least_objective(table.__getitem__, 700, 0, size))

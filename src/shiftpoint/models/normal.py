@@ -160,7 +160,8 @@ def _floored_deviance(squares: float, length: int, floor: float) -> float:
 
     Clipping the variance alone would let a split raise the cost, and pruning would be wrong.
     """
-    variance = max(squares, 0.0) / length
+    # What rounding leaves of a constant stretch would decide between equal segmentations.
+    variance = squares / length if squares * FLOOR_OVER_ROUNDING > floor else 0.0
     return length * (math.log(max(variance, floor)) + (min(variance / floor, 1.0) - 1.0))
 
 
