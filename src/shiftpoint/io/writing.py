@@ -10,7 +10,7 @@ import stat
 import threading
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +55,8 @@ def _check_file(path: Path, keep: Sequence[Path]) -> None:
         raise InputError(f"cannot write {path}: there is no folder {path.parent}; create it first")
     if not all(os.access(each, os.W_OK) for each in (target, target.parent) if each.exists()):
         raise InputError(f"cannot write {path}: permission denied; choose another place")
+    with suppress(FileNotFoundError):
+        target.stat()  # from Python 3.14, `exists` hides that the system refuses a name
 
 
 def write(path: Path, data: bytes) -> None:
