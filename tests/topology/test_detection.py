@@ -148,7 +148,7 @@ def test_bad_input(call, words):
 
 
 def test_a_stream_names_the_feature_and_places_the_change():
-    (alarm,) = TippingMonitor(10, arl0=5000).update_many(channels())
+    (alarm,) = TippingMonitor(10).update_many(channels())
     assert abs(alarm.change_index - 1200) <= 75
     assert 1200 < alarm.index < 1500
     assert str(alarm).startswith(alarm.column)

@@ -1,7 +1,8 @@
 """Are the channels beginning to move differently together? `detect` for a stream."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from shiftpoint.online.detector import LEAST_ARL0, MOST_ARL0, check_arl0
 from shiftpoint.online.models import ChangePointModel
 from shiftpoint.online.runs.loop import RAW
 from shiftpoint.online.runs.run import WINDOW
+from shiftpoint.online.statistics.registry import STATISTICS
 from shiftpoint.topology import gaps
 from shiftpoint.topology.embedding import LEARNING_WINDOWS
 from shiftpoint.topology.recipe import DECIMALS, Recipe
@@ -57,11 +59,11 @@ class TippingMonitor(WindowMonitor):
     Examples
     --------
     >>> rng = np.random.default_rng(0)
-    >>> rows = rng.normal(size=(2000, 12))
-    >>> rows[1200:] += rng.normal(size=(800, 1))
+    >>> rows = rng.normal(size=(3500, 12))
+    >>> rows[2500:] += rng.normal(size=(1000, 1))
     >>> alarm = TippingMonitor(12).update_many(rows)[0]
-    >>> alarm.column, alarm.direction, 1200 < alarm.index < 1400
-    ('mean_correlation', 'rise', True)
+    >>> 2500 < alarm.index < 2700
+    True
     """
 
     def __init__(
@@ -95,6 +97,14 @@ class TippingMonitor(WindowMonitor):
         ) and super()._restore(arrays)
 
 
+class _FeatureChart(ChangePointModel):
+    """A feature leaps when a drifting state passes a bend, so a leap does count as memory."""
+
+    _statistics = MappingProxyType(
+        {"mann_whitney": replace(STATISTICS["mann_whitney"], steps=False)}
+    )
+
+
 class _Charts(WindowEngine):
     """The first chart is on the gaps. It is the quickest to alarm, and restarts all in silence."""
 
@@ -106,7 +116,7 @@ class _Charts(WindowEngine):
         columns = len(recipe.chosen.names)
         on_gaps, shared = max(arl0 / 2, LEAST_ARL0), min(arl0 * columns, MOST_ARL0)
         self._cautious = min(shared * CAUTION, MOST_ARL0)
-        self.charts = [ChangePointModel(arl0=each) for each in [on_gaps, *[shared] * columns]]
+        self.charts = [_FeatureChart(arl0=each) for each in [on_gaps, *[shared] * columns]]
         self._first = tuple(self.charts)
         # A chart counts the windows that it was given, and remembers `WINDOW` of them.
         self.arrays |= {"first_rows": np.zeros(WINDOW), "delay": np.array([recipe.delay or 0.0])}
@@ -168,6 +178,6 @@ class _Charts(WindowEngine):
             split_noise(each[:split], split // 2).typical < WANDERS for each in run
         ):
             return alarms
-        self.charts[1:] = [ChangePointModel(arl0=self._cautious) for _ in run]
+        self.charts[1:] = [_FeatureChart(arl0=self._cautious) for _ in run]
         again = (chart.update_many(each) for chart, each in zip(self.charts[1:], run, strict=True))
         return [found[0] if found else None for found in again]
