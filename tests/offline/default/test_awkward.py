@@ -296,3 +296,13 @@ def test_an_outlier_after_a_long_gap(step, changes):
         values[200:-1], values[-1] = np.nan, 9999
         result = detect(values)
         assert (result.indices.tolist(), result.outliers.tolist()) == (changes, [279])
+        assert "a long gap cuts them off: the values at index 279" in result.notes[-1]
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1.0])
+def test_stand_ins_for_infinity_among_zeros_and_in_a_cycle(unit):
+    sparse = unit * np.array([0, 1.4, 0, 1, 0, 0, 3.1, 0, 0, 0, 2.3, 0] * 2)
+    weekly = unit * (np.resize([5, 6, 5, 4, 5, 1, 1], 140) + np.random.default_rng(0).random(140))
+    for values in (sparse, weekly):
+        values[[4, 17]] = -1e305
+        assert len(detect(values)) == 0

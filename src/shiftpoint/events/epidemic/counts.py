@@ -15,8 +15,8 @@ from shiftpoint.core.series import Series
 WEEK = 7
 """The reporting cycle of daily counts, which is what counts without dates are taken for."""
 
-FINEST = 1e-15
-"""Of the largest count. A finer difference between two of them is rounding, and not one case."""
+FINEST = 1e-300
+"""A share of a smaller case would round to 0."""
 
 MOST_STEPS = 10_000_000
 
@@ -73,7 +73,7 @@ def on_calendar(series: Series, cumulative: bool, notes: list[str]) -> Counts:
                 "these look like running totals, which need cumulative=True (--cumulative)"
             )
     case = resolution(np.append(np.diff(raw) if cumulative else raw, 0.0)) if values.any() else 1.0
-    case = max(case, FINEST * float(np.abs(values).max()))
+    case = max(case, FINEST)
     return Counts(values, reported, positions - cumulative, case, *_cycle(series, positions))
 
 

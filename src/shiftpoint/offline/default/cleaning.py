@@ -42,6 +42,9 @@ LONG_GAP = 3.0
 FINEST = 1e-7
 """Detail below this share of the range is taken for rounding error."""
 
+FARTHEST = 1e15
+"""In ranges. An outlier is no less of one for being pulled in to there, and nothing overflows."""
+
 BLUR = 4.0
 """A curve without noise gets some, so many times its second differences. Else the smallest change
 in how it bends would be beyond doubt."""
@@ -123,7 +126,10 @@ def _centred(
 ) -> Signal:
     centre = median(raw)
     values = raw - centre
-    grain = FINEST * float(np.ptp(running_median(values, MIN_SIZE - 1)))
+    span = float(np.ptp(running_median(values, MIN_SIZE - 1)))
+    reach = FARTHEST * (span or resolution(raw))
+    values = np.clip(values, -reach, reach)
+    grain = FINEST * span
     if grain == 0 or (raw[1:] == raw[:-1]).any():
         grain = max(grain, resolution(raw))
     # Nothing finer than the spacing of floats at this magnitude is data.

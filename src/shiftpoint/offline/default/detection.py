@@ -106,6 +106,9 @@ def detect(
     names = [series.names[column] for column in used]
     outliers = rows[np.unique(np.concatenate([each.outliers for each in analysis.cleaned]))]
     notes += [*screening.cautions(columns, names), *_outlier_notes(series, outliers)]
+    if len(stranded := rows[analysis.stranded]):
+        places = text.listing(map(series.phrase, stranded.tolist()))
+        notes.append(f"left out of the test, as a long gap cuts them off: the values {places}")
     return result(
         indices=rows[analysis.changes],
         pvalue=analysis.pvalue,
