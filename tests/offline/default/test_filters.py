@@ -159,11 +159,11 @@ def test_each_margin_is_the_loss_from_dropping_that_change(count, columns):
 
 def test_the_prior_sums_to_its_odds_for_each_number_of_changes(monkeypatch):
     monkeypatch.setattr("shiftpoint.offline.default.prior.BLUR", 1.0)
-    n = 24
+    n, uncached = 24, count_score.__wrapped__  # other tests fill the cache with the real BLUR
     for count in (1, 2, 3):
         total = 0.0
         for changes in itertools.combinations(range(1, n), count):
             lengths = regime_lengths(np.array([0, *changes, n]))
             if lengths.min() >= MIN_SIZE:
-                total += math.exp(-(count_score(n, count) + length_scores(lengths).sum()) / 2)
+                total += math.exp(-(uncached(n, count) + length_scores(lengths).sum()) / 2)
         assert total == pytest.approx(2 / (count * (count + 1)))
