@@ -15,7 +15,7 @@ test: lint
 test-bounds: .venv/.installed-dev
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/build/checked $(BIN)/pytest -n auto
 
-# The oldest versions that pyproject.toml allows. They need Python 3.11 or 3.12.
+# The oldest versions that pyproject.toml allows.
 test-lowest:
 	$(PYTHON) -m venv .venv-lowest
 	.venv-lowest/bin/python -m pip install --quiet uv

@@ -20,8 +20,8 @@ from shiftpoint.core.sets import reach
 
 __all__ = ["covering", "f1", "hausdorff"]
 
-Positions = Changes | Iterable[float]
-Truth = Positions | Iterable[Positions] | Mapping[Any, Positions]
+type Positions = Changes | Iterable[float]
+type Truth = Positions | Iterable[Positions] | Mapping[Any, Positions]
 
 
 def f1(predicted: Positions, true: Truth, *, margin: float = 5) -> float:

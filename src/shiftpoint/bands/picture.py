@@ -1,20 +1,15 @@
 """Curves as paths in a picture: in a triangle if they are parts of a whole, else in a plane."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.bands.input.curves import Ensemble
 from shiftpoint.bands.simplex import TRIANGLE, embed, shares
 from shiftpoint.core.arrays import Floats
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from shiftpoint.bands.paths.regions import Field
+lazy from shiftpoint.bands.paths.regions import Field
+lazy from shiftpoint.draw import paths
 
 
 def draw_paths(
@@ -30,8 +25,6 @@ def draw_paths(
 
     `band` is a name, an embedding and a region's `shadow`. `observed` is a curve and its exit.
     """
-    from shiftpoint.draw import paths
-
     values, names = ensemble.values, ensemble.names
     if len(names) == 1:
         clock = ensemble.clock

@@ -1,13 +1,12 @@
 """The classical prediction interval of a linear regression."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.bands.conformal import check_level
 from shiftpoint.bands.paths.regions import as_points
@@ -16,9 +15,7 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result, Settings
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.bands import draw_intervals
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -43,8 +40,6 @@ class Prediction(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the intervals against a lone predictor, or else against the estimate."""
-        from shiftpoint.draw.bands import draw_intervals
-
         name, x = ("x", self.new[:, 0]) if self.new.shape[1] == 1 else ("estimate", self.estimate)
         return draw_intervals(
             ax, x, name, self.estimate, self.lower, self.upper, next(self.lines())

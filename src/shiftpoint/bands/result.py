@@ -1,15 +1,14 @@
 """What every band can do, and its verdict on an observed curve."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.bands import conformal
 from shiftpoint.bands.input.curves import Ensemble
@@ -20,10 +19,7 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result
 from shiftpoint.core.times import Time
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-Side = Literal["above", "below", "in a gap", "outside"]
+type Side = Literal["above", "below", "in a gap", "outside"]
 
 PLACES = {
     "above": "above the band",

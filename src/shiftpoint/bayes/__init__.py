@@ -1,5 +1,10 @@
 """Bayesian change points: the probability that a new regime began, now or in hindsight."""
 
-import lazy_loader
+lazy from shiftpoint.bayes.fitting import fit
+lazy from shiftpoint.bayes.forecast import Forecast
+lazy from shiftpoint.bayes.hazards import Logistic
+lazy from shiftpoint.bayes.hindsight import posterior
+lazy from shiftpoint.bayes.monitor import Bocpd
+lazy from shiftpoint.bayes.result import Posterior
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Bocpd", "Forecast", "Logistic", "Posterior", "fit", "posterior"]

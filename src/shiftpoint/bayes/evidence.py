@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.models.priors.model import BayesianModel
-
-Model = TypeVar("Model", bound=BayesianModel)
 
 REACH = 25.0
 """A parameter moves by at most this in its logarithm. Constant data would drive a variance to 0."""
@@ -18,7 +16,7 @@ SETTLED = 1e-6
 """The search stops when a round gains less than this share of the log evidence."""
 
 
-def maximise(
+def maximise[Model: BayesianModel](
     model: Model,
     names: Sequence[str],
     log_evidence: Callable[[Model], float],
@@ -27,8 +25,6 @@ def maximise(
     settled: float = SETTLED,
 ) -> Model:
     """Fit parameters by L-BFGS: positive ones by their logarithms, and others in this `unit`."""
-    from scipy.optimize import minimize
-
     start = np.array([getattr(model, name) for name in names])
     positive = np.array([name in model.positive for name in names])
 

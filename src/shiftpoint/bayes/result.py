@@ -1,14 +1,13 @@
 """The result of `posterior`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.bayes.recursion.stored import Filtering, Rival
 from shiftpoint.core import sentences, text
@@ -21,9 +20,8 @@ from shiftpoint.models.priors.model import BayesianModel
 from shiftpoint.offline.default.prior import MIN_SIZE, MIRRORED
 from shiftpoint.offline.default.result import Detection
 from shiftpoint.offline.segmentation import Segmentation
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.bayes.picture import run_length_image
+lazy from shiftpoint.draw.run_lengths import draw_run_lengths
 
 NEGLIGIBLE = 1e-6
 """A rival with less of the evidence than this is left out of the averages."""
@@ -98,9 +96,6 @@ class Posterior(Changes):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the data, the run lengths as they were known at each time, and the probabilities."""
-        from shiftpoint.bayes.picture import run_length_image
-        from shiftpoint.draw.run_lengths import draw_run_lengths
-
         rows, lengths, image, likeliest = run_length_image(self._runs[0][1])
         return draw_run_lengths(
             ax,

@@ -2,6 +2,7 @@
 
 import sys
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -38,8 +39,6 @@ for command in (
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"shiftpoint {version('shiftpoint')}")
         raise typer.Exit
 

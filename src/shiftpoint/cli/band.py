@@ -7,6 +7,9 @@ from typing import Annotated, Any
 import shiftpoint
 from shiftpoint.cli.options import Jobs, Output, Reading, Source, Workers, choice, flag, option
 from shiftpoint.core.errors import InputError
+lazy from shiftpoint.bands.conformal import check_level
+lazy from shiftpoint.cli.analysis import analyse
+lazy from shiftpoint.cli.ensembles import read_ensembles
 
 
 class Method(StrEnum):
@@ -59,10 +62,6 @@ def band(
     FILE has a row for each curve and time, a column for each curve, or a hub's samples. Its value
     columns are the variables of one band.
     """
-    from shiftpoint.bands.conformal import check_level
-    from shiftpoint.cli.analysis import analyse
-    from shiftpoint.cli.ensembles import read_ensembles
-
     in_time = method in (Method.TIME, Method.ENVELOPE, Method.POINTWISE)
     if rank and (observed or window or embedding or method != Method.TIME):
         raise InputError("--rank makes no band, so it takes only --ranking and --metric")

@@ -9,6 +9,9 @@ import shiftpoint
 from shiftpoint.cli.options import Output, Reading, option
 from shiftpoint.cli.process import say
 from shiftpoint.core.errors import InputError
+lazy from shiftpoint.cli.results import check_output, report_notes, write_result
+lazy from shiftpoint.io.reading import ONLY_TEXT, read_table
+lazy from shiftpoint.panel.result import Panel
 
 PAIR = "VARIABLE=STATE"
 
@@ -36,10 +39,6 @@ def causal(
 
     Without --do, it gives the distribution of the target.
     """
-    from shiftpoint.cli.results import check_output, report_notes, write_result
-    from shiftpoint.io.reading import ONLY_TEXT, read_table
-    from shiftpoint.panel.result import Panel
-
     check_output(output, file, data)
     action, baseline = _pairs("--do", do), _pairs("--against", against)
     evidence, frame = _pairs("--given", given), None

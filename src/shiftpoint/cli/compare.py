@@ -8,6 +8,7 @@ import shiftpoint
 from shiftpoint.cli import options
 from shiftpoint.cli.options import Output, Reading, Source, Workers, choice, option
 from shiftpoint.cli.process import say
+lazy from shiftpoint.cli.analysis import analyse, read_series
 
 
 class Finder(StrEnum):
@@ -35,8 +36,6 @@ def compare(
     reading: Reading,
 ) -> None:
     """Group the series by when they changed, and rank them by how much. --plot draws the tree."""
-    from shiftpoint.cli.analysis import analyse, read_series
-
     parts = read_series(source, reading, output)
     finder: Any
     if method == Finder.WAVES or (method is None and cumulative):

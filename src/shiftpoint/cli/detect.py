@@ -3,6 +3,7 @@
 from shiftpoint.cli.gating import Gating
 from shiftpoint.cli.methods import Method
 from shiftpoint.cli.options import Output, Reading, Source, Workers
+lazy from shiftpoint.cli.analysis import analyse, read_series
 
 
 def detect(
@@ -19,8 +20,6 @@ def detect(
     With no options it finds the time column, analyses each column of numbers and each group on
     its own, and says what it chose.
     """
-    from shiftpoint.cli.analysis import analyse, read_series
-
     method, judge = chosen.function(), gating.judge()
     parts = read_series(source, reading, output, method.keywords.get("exposure"))
     analyse(parts, method, workers, output, judge)

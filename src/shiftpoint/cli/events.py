@@ -8,6 +8,7 @@ import shiftpoint
 from shiftpoint.cli import options
 from shiftpoint.cli.options import Output, Reading, Source, Workers, choice, option
 from shiftpoint.core.errors import InputError, check_positive, check_probability
+lazy from shiftpoint.cli.analysis import analyse, read_events, read_series
 
 
 class Method(StrEnum):
@@ -51,8 +52,6 @@ def events(
     reading: Reading,
 ) -> None:
     """Find changes in the rate of events. Each row is one event, unless --above or --between."""
-    from shiftpoint.cli.analysis import analyse, read_events, read_series
-
     settings: dict[str, Any] = {
         "start": _time(start),
         "end": _time(end),

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import shiftpoint
 from shiftpoint.cli.options import option
 from shiftpoint.core.errors import InputError
+lazy from shiftpoint.panel.rules import parse_direction, parse_least
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,6 @@ class Gating:
             if self.min_effect or self.since is not None:
                 raise InputError("--min-effect and --since belong to the gate; add --fail-on")
             return None
-        from shiftpoint.panel.rules import parse_direction, parse_least
-
         return partial(
             shiftpoint.gate,
             fail_on=_by_pattern(self.fail_on, parse_direction),

@@ -8,6 +8,7 @@ import shiftpoint
 from shiftpoint.cli import options
 from shiftpoint.cli.options import Output, Reading, Source, Workers, choice, flag, option
 from shiftpoint.core.errors import check_probability
+lazy from shiftpoint.cli.analysis import analyse, read_series
 
 
 class Family(StrEnum):
@@ -40,8 +41,6 @@ def impact(
     reading: Reading,
 ) -> None:
     """Estimate the effect of an intervention whose start is known, under several trends."""
-    from shiftpoint.cli.analysis import analyse, read_series
-
     exposed = options.parse_exposure(exposure)
     method = partial(
         shiftpoint.impact,

@@ -1,14 +1,14 @@
 """The options that choose a monitor."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import shiftpoint
 from shiftpoint.cli.options import MeanRunLength, check_options, option
 from shiftpoint.core.errors import InputError, check_choice
-
-if TYPE_CHECKING:
-    from shiftpoint.online import Detector
+lazy from shiftpoint.online import Detector
+lazy from shiftpoint.online.statistics.registry import STATISTICS
+lazy from shiftpoint.online.storage import kind_named
 
 KINDS = {
     "monitor": "Monitor",
@@ -45,7 +45,7 @@ class Choice:
     side: Annotated[str | None, option("both|rise|fall", "For a chart: what to watch for.")] = None
     mean_run_length: MeanRunLength = None
 
-    def detector(self) -> "Detector":
+    def detector(self) -> Detector:
         kind, options = self._wanted()
         if self.arl0 is not None and self.threshold is not None:
             raise InputError("give --arl0 or --threshold, not both")
@@ -54,7 +54,7 @@ class Choice:
         detector: Detector = kind(**({"arl0": USUAL_ARL0} if "arl0" in known else {}) | options)
         return detector
 
-    def check_resumes(self, saved: "Detector", name: object) -> None:
+    def check_resumes(self, saved: Detector, name: object) -> None:
         """Refuse options that contradict a saved monitor."""
         kind, options = self._wanted()
         differs = any(saved.settings.get(option) != value for option, value in options.items())
@@ -65,9 +65,6 @@ class Choice:
             )
 
     def _wanted(self) -> tuple[Any, dict[str, Any]]:
-        from shiftpoint.online.statistics.registry import STATISTICS
-        from shiftpoint.online.storage import kind_named
-
         options = {name: value for name, value in asdict(self).items() if value is not None}
         method = check_choice("--method", options.pop("method", "monitor"), [*KINDS, *STATISTICS])
         if KINDS.get(method) == "Bocpd":

@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import shiftpoint
 from shiftpoint.cli.options import Format, Output
@@ -14,9 +13,8 @@ from shiftpoint.core.result import Result
 from shiftpoint.core.text import listing
 from shiftpoint.io.paths import as_path
 from shiftpoint.io.writing import check_target, csv_text, json_text, write
-
-if TYPE_CHECKING:
-    from shiftpoint.panel.result import Panel
+lazy from shiftpoint.draw.stack import picture
+lazy from shiftpoint.panel.result import Panel
 
 PICTURES = (".png", ".svg", ".pdf")
 NOT_TEXT = (*PICTURES, ".xlsx", ".xls", ".parquet", ".html")
@@ -58,8 +56,6 @@ def write_result(result: Result, output: Output, jobs: int | None = None) -> Non
             content = "".join(f"{line}\n" for line in result.lines())
     deliver(content, output.output)
     if output.plot:
-        from shiftpoint.draw.stack import picture
-
         write(output.plot, picture(result.plot, output.plot.suffix.lower()[1:]))
         say(f"wrote {output.plot}")
     if output.report:
@@ -76,7 +72,7 @@ def deliver(content: str, path: Path | None) -> None:
         say(f"wrote {path}")
 
 
-def report_notes(panel: "Panel") -> None:
+def report_notes(panel: Panel) -> None:
     """Say each series' notes and errors, condensed where many are alike."""
     names = panel.names
     _condense("note", ((names[key], note) for key in panel for note in panel[key].notes))

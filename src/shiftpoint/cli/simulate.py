@@ -13,8 +13,12 @@ import shiftpoint
 from shiftpoint.cli.epidemic import Epidemic
 from shiftpoint.cli.options import Destination, option
 from shiftpoint.core.errors import InputError
+lazy from shiftpoint.cli.results import deliver
+lazy from shiftpoint.core.seeds import generator
+lazy from shiftpoint.io.writing import check_target, csv_text
+lazy from shiftpoint.simulate.oscillators import STATES
 
-Columns = dict[str, list[Any]]
+type Columns = dict[str, list[Any]]
 
 MOST_DAYS = 2_000_000
 """So many days after the start still have a year of four digits."""
@@ -83,8 +87,6 @@ def _patients(n: int, seed: int) -> Columns:
 
 
 def _random(seed: int) -> Any:
-    from shiftpoint.core.seeds import generator
-
     return generator(seed)
 
 
@@ -98,8 +100,6 @@ def _kuramoto(n: int, seed: int) -> Columns:
 
 
 def _kuramoto_runs(n: int, seed: int) -> Columns:
-    from shiftpoint.simulate.oscillators import STATES
-
     data = shiftpoint.simulate.kuramoto_runs("ramp", runs=10, n=n, channels=20, rng=seed)
     return {
         "run": [run for run in range(1, 11) for _ in range(n)],
@@ -152,9 +152,6 @@ def simulate(
     kuramoto: 20 oscillators, ten rows a day, whose coupling jumps halfway. kuramoto-runs: ten
     runs of them that drift into step, with the state of each row.
     """
-    from shiftpoint.cli.results import deliver
-    from shiftpoint.io.writing import check_target, csv_text
-
     if kind not in KINDS:
         raise InputError(f"there is no kind {kind!r}; choose from {', '.join(KINDS)}")
     if output:

@@ -10,6 +10,15 @@ import shiftpoint
 from shiftpoint.cli.options import Output, Reading, Source, Workers, choice, flag, option
 from shiftpoint.cli.process import announce_compiling, say
 from shiftpoint.core.errors import InputError, check_probability
+lazy from shiftpoint.cli.analysis import analyse, read_split
+lazy from shiftpoint.cli.results import write_result
+lazy from shiftpoint.core.jit import when_compiling
+lazy from shiftpoint.core.native import as_frame
+lazy from shiftpoint.io.paths import as_path
+lazy from shiftpoint.io.writing import check_target
+lazy from shiftpoint.panel.result import series_name
+lazy from shiftpoint.panel.split import Split, Task
+lazy from shiftpoint.topology.states.runs import table_roles, table_runs
 
 
 class Dissimilarity(StrEnum):
@@ -66,10 +75,6 @@ def tipping(
     reading: Reading,
 ) -> None:
     """Find when the columns begin to move differently together; with --label, the coming state."""
-    from shiftpoint.cli.analysis import analyse
-    from shiftpoint.io.paths import as_path
-    from shiftpoint.io.writing import check_target
-
     options, data = windows.options(), as_path(source.file)
     if data.is_dir():
         raise InputError(f"{source.file} is a folder, and tipping takes one file; name that")
@@ -113,10 +118,6 @@ def _read_runs(
     source: Source, reading: Reading, output: Output, label: str | None, predictor: Any = None
 ) -> Any:
     """The file's runs as the tasks of a `Split`. A predictor knows its own columns."""
-    from shiftpoint.cli.analysis import read_split
-    from shiftpoint.core.native import as_frame
-    from shiftpoint.panel.split import Split, Task
-    from shiftpoint.topology.states.runs import table_roles, table_runs
 
     def cut(table: Any, time: Any, by: Any, value: Any) -> Split:
         frame, labels = as_frame(table), label
@@ -135,10 +136,6 @@ def _read_runs(
 
 
 def _train(predictor: Any, parts: Any, save: Path | None, output: Output) -> None:
-    from shiftpoint.cli.results import write_result
-    from shiftpoint.core.jit import when_compiling
-    from shiftpoint.panel.result import series_name
-
     runs = [task.data for task in parts.tasks]
     with when_compiling(announce_compiling):
         predictor.fit(runs, progress=True)

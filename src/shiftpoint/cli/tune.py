@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import shiftpoint
 from shiftpoint.cli.monitors import Choice
 from shiftpoint.cli.options import Output, Reading, Source, Workers, option
+lazy from shiftpoint.cli.analysis import analyse, read_series
 
 
 def tune(
@@ -29,8 +30,6 @@ def tune(
     reading: Reading,
 ) -> None:
     """Choose --arl0 for watch from a history and the costs of errors. --plot draws the costs."""
-    from shiftpoint.cli.analysis import analyse, read_series
-
     parts = read_series(source, reading, output)
     settings: dict[str, Any] = {
         "changes": change or None,

@@ -8,6 +8,7 @@ import typer
 from shiftpoint.cli.monitors import Choice
 from shiftpoint.cli.options import Format, choice, column_names, option
 from shiftpoint.core.errors import check_choice, check_positive
+lazy from shiftpoint.cli.watching import run_watch
 
 
 def watch(
@@ -33,8 +34,6 @@ def watch(
     date_format: Annotated[str | None, option("FORMAT", "For times not in ISO 8601.")] = None,
 ) -> None:
     """Watch a stream, and print an alarm as soon as it changes."""
-    from shiftpoint.cli.watching import run_watch
-
     run_watch(
         file,
         {

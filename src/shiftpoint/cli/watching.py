@@ -24,6 +24,7 @@ from shiftpoint.io.records import Parser, Records
 from shiftpoint.io.writing import check_target, csv_text, remove_leftovers
 from shiftpoint.online.storage import exclusive, load
 from shiftpoint.online.streams import KeyedAlarm, Streams
+lazy from shiftpoint.report.markdown import literal
 
 ALL_REPORTED, THEN_EVERY = 100, 1000
 """Of the malformed lines. A broken source must not flood the log."""
@@ -114,7 +115,7 @@ class _Watcher:
         if not alarms:
             return True
         found = [self._fields(alarm, records, kept[alarm.row]) for alarm in alarms]
-        sentences = list(map(_sentence, alarms, found))
+        sentences = list(map(_sentence, alarms, found, strict=False))
         output = self._formatted(found, sentences)
         self._counts["alarm"] += len(alarms)
         # Saved first, an alarm never comes twice. The memo holds it until it is surely printed.
@@ -178,8 +179,6 @@ class _Watcher:
         if self._form == Format.TABLE:
             return "".join(f"{sentence}\n" for sentence in sentences)
         if self._form == Format.MARKDOWN:
-            from shiftpoint.report.markdown import literal
-
             return "".join(f"- {literal(sentence)}\n" for sentence in sentences)
         table = csv_text({name: [fields[name] for fields in found] for name in found[0]})
         return table.partition("\n")[2] if self._counts["alarm"] else table

@@ -7,6 +7,7 @@ import shiftpoint
 from shiftpoint.cli import options
 from shiftpoint.cli.options import Output, Reading, Source, Workers, option
 from shiftpoint.core.errors import check_number
+lazy from shiftpoint.cli.analysis import analyse, read_series
 
 
 def waves(
@@ -25,8 +26,6 @@ def waves(
     reading: Reading,
 ) -> None:
     """Find the waves in each series of counts, with onset, peak, end and total."""
-    from shiftpoint.cli.analysis import analyse, read_series
-
     method = partial(
         shiftpoint.waves,
         cumulative=cumulative,

@@ -5,8 +5,8 @@ from typing import Literal
 
 from shiftpoint.core.times import Time
 
-Kind = Literal["level", "trend", "spread"]
-Direction = Literal["rise", "fall"]
+type Kind = Literal["level", "trend", "spread"]
+type Direction = Literal["rise", "fall"]
 
 CLEAR_JUMP = 1.5
 """In half-widths of its interval. A bend that is placed a little off shows a small jump too."""

@@ -1,14 +1,13 @@
 """The result of every method that finds changes in a stored series."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import sentences, text
 from shiftpoint.core.arrays import Bools, Floats, Ints
@@ -16,9 +15,8 @@ from shiftpoint.core.change import Change, Effect, Segment, effect
 from shiftpoint.core.moments import segment_moments
 from shiftpoint.core.result import Result, plain, split_intervals
 from shiftpoint.core.series import Series
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.changes import draw_changes
+lazy from shiftpoint.draw.marks import Mark
 
 _COLUMNS = (
     *("index", "time", "kind", "direction", "before", "after", "difference", "ratio", "pvalue"),
@@ -93,9 +91,6 @@ class Changes(Result):
         return split_intervals({name: [getattr(each, name) for each in self] for name in names})
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        from shiftpoint.draw.changes import draw_changes
-        from shiftpoint.draw.marks import Mark
-
         series, times = self.series, self.series.times
         return draw_changes(
             ax,

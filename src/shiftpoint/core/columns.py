@@ -1,27 +1,24 @@
 """The part that each column of a table plays: the time, a group or a value."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Number
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+lazy import narwhals as nw
 
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import as_cells, codes
 from shiftpoint.core.text import listing
 from shiftpoint.core.times import Times, as_date, as_times, from_calendar
 
-if TYPE_CHECKING:
-    import narwhals as nw
+type Frame = nw.DataFrame[Any]
 
-    Frame = nw.DataFrame[Any]
-
-Names = str | Sequence[str] | None
-Content = Literal["dates", "numbers", "text", "other"]
+type Names = str | Sequence[str] | None
+type Content = Literal["dates", "numbers", "text", "other"]
 
 CELLS_SAMPLED = 25
 """Enough cells to tell what a column of text or objects holds."""
@@ -93,8 +90,6 @@ def named(columns: Sequence[str], wanted: Names) -> list[str]:
 
 def content(column: nw.Series[Any]) -> Content:
     """What a column holds. ISO 8601 text counts as dates, and flags and durations as numbers."""
-    import narwhals as nw
-
     dtype = column.dtype
     if dtype in (nw.Date, nw.Datetime) or str(column.to_native().dtype).startswith("period"):
         return "dates"

@@ -12,21 +12,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 from numba.core import event
 from numba.extending import register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Ops = ParamSpec("Ops")
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 _SOURCE_ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(rb"^from (shiftpoint\.[\w.]+) import", re.MULTILINE)
 
 
-def op(function: Function) -> Function:
+def op[Function: Callable[..., Any]](function: Function) -> Function:
     """Let kernels call `function`. It has to be scalar loops over numbers and arrays.
 
     Examples
@@ -40,7 +37,7 @@ def op(function: Function) -> Function:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
-def bare_op(function: Function) -> Function:
+def bare_op[Function: Callable[..., Any]](function: Function) -> Function:
     """An `op` that makes no array, and so need not count references to those that it is given.
 
     The counting can take most of the time of short steps that pass many arrays around.
@@ -48,7 +45,7 @@ def bare_op(function: Function) -> Function:
     return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
 
 
-def kernel(function: Function, *ops: Callable[..., Any]) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, *ops: Callable[..., Any]) -> Function:
     """Compile `function` on first use, and keep the code on disk for later processes."""
     parts: list[Callable[..., Any]] = [function, *ops]
     modules = [part.__module__ or "" for part in parts]
@@ -64,7 +61,9 @@ def kernel(function: Function, *ops: Callable[..., Any]) -> Function:
         return cast(Function, njit(**_OPTIONS)(function))
 
 
-def generic(factory: Callable[Ops, Function]) -> Callable[Ops, Function]:
+def generic[**Ops, Function: Callable[..., Any]](
+    factory: Callable[Ops, Function],
+) -> Callable[Ops, Function]:
     """Compile the closure that `factory` returns, once for each set of (positional) ops.
 
     `.__wrapped__` is the factory itself, which runs the same body on plain Python functions.

@@ -1,17 +1,13 @@
 """Users' own containers (pandas, Polars, Arrow), seen through Narwhals without importing them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import narwhals as nw
 
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.errors import InputError
-
-if TYPE_CHECKING:
-    import narwhals as nw
 
 EXACT_INTEGERS = 2**53
 """Beyond this a float64 cannot hold every whole number."""
@@ -23,8 +19,6 @@ def as_column(data: Any) -> nw.Series[Any] | None:
     """`data` as a Narwhals series, or None if it is no data frame library's series or index."""
     if isinstance(data, _PLAIN):
         return None
-    import narwhals as nw
-
     if nw.dependencies.is_pandas_like_index(data):
         data = data.to_series()
     column = nw.from_native(data, series_only=True, pass_through=True)
@@ -35,8 +29,6 @@ def as_frame(data: Any) -> nw.DataFrame[Any] | None:
     """`data` as a Narwhals frame whose column names are text, or None if it is no data frame."""
     if isinstance(data, _PLAIN):
         return None
-    import narwhals as nw
-
     if nw.dependencies.is_pandas_like_dataframe(data):
         data = data.set_axis([str(name) for name in data.columns], axis="columns")
         if not data.columns.is_unique:
@@ -70,8 +62,6 @@ def cells_by_name(frame: nw.DataFrame[Any], names: list[str]) -> dict[str, NDArr
 
 def codes(frame: nw.DataFrame[Any], names: list[str]) -> Ints:
     """For each row, the number of its combination of cells, in order of first appearance."""
-    import narwhals as nw
-
     combined = np.zeros(len(frame), dtype=np.int64)
     for name in names:
         column = frame[name]
@@ -102,14 +92,12 @@ def _by_appearance(numbers: Ints) -> Ints:
 
 def distinct_texts(column: nw.Series[Any]) -> tuple[NDArray[Any], NDArray[Any]] | None:
     """For text that repeats and is never missing: its distinct cells, and each row's number."""
-    import narwhals as nw
-
     if column.dtype != nw.String or column.null_count():
         return None
     cells = column.unique(maintain_order=True).to_list()
     if 2 * len(cells) > len(column):
         return None
-    numbers = column.alias("cells").replace_strict(cells, range(len(cells)), return_dtype=nw.Int32)
+    numbers = column.replace_strict(cells, range(len(cells)), return_dtype=nw.Int32)
     return np.array(cells, dtype=object), numbers.to_numpy()
 
 

@@ -10,10 +10,13 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress as Bar
+
 from shiftpoint.core.errors import InputError
 
-Report = Callable[[float], None]
-Progress = Report | bool | None
+type Report = Callable[[float], None]
+type Progress = Report | bool | None
 """True shows a bar; a function is called with the share done, and may raise to stop the work."""
 
 WORK_PER_CHUNK = 10_000_000
@@ -106,9 +109,6 @@ def _never_backwards(report: Report) -> Report:
 
 def _bar(stack: ExitStack) -> Report:
     """A bar on standard error that appears once the work proves long, and ends with `stack`."""
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
     console = Console(stderr=True)
     bar = Bar(console=console, transient=True, redirect_stdout=False)
     task = bar.add_task("working", total=1.0)

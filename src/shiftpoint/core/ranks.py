@@ -1,6 +1,7 @@
 """Ranks, and their normal scores."""
 
 import numpy as np
+lazy from scipy.special import ndtri
 
 from shiftpoint.core.arrays import Floats
 
@@ -22,8 +23,6 @@ def normal_scores(values: Floats, keys: Floats | None = None) -> Floats:
     >>> normal_scores(np.array([5.0, 900.0, 4.0])).round(2)
     array([ 0.  ,  0.97, -0.97])
     """
-    from scipy.special import ndtri
-
     ranks = midranks(values) if keys is None else np.lexsort((keys, values)).argsort() + 1.0
     scores: Floats = ndtri((ranks - 0.5) / len(values))
     return scores

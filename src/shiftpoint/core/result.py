@@ -1,7 +1,5 @@
 """What every result can do: print, show in a notebook, and become JSON, a table or a plot."""
 
-from __future__ import annotations
-
 import html
 import math
 from abc import ABC, abstractmethod
@@ -9,16 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
+lazy import narwhals as nw
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core.errors import InputError
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-Backend = Literal["polars", "pandas"]
+type Backend = Literal["polars", "pandas"]
 
 LINES_SHOWN = 25
 """A printed result fits on one screen; the rest is in its table."""
@@ -82,8 +79,6 @@ class Result(ABC):
         """The findings as a Polars data frame, or with "pandas" as a pandas one."""
         if backend not in ("polars", "pandas"):
             raise InputError(f"backend must be 'polars' or 'pandas'; got {backend!r}")
-        import narwhals as nw
-
         return nw.from_dict(self.table(), backend=backend).to_native()
 
     def __repr__(self) -> str:

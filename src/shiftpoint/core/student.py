@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import special
+lazy from scipy.optimize import brentq
 
 from shiftpoint.core.arrays import Floats
 
@@ -27,8 +28,6 @@ class Mixture(NamedTuple):
         )
 
     def quantile(self, share: float) -> float:
-        from scipy.optimize import brentq
-
         # That of the mixture lies among those of its parts.
         ends = self.centres + self.scales * special.stdtrit(
             np.unique(self.freedoms)[:, None], share
@@ -48,7 +47,7 @@ class Mixture(NamedTuple):
         """One less the level at which the interval reaches 0."""
         return min(2 * self.below(0.0), 2 * self._mirrored().below(0.0), 1.0)
 
-    def _mirrored(self) -> "Mixture":
+    def _mirrored(self) -> Mixture:
         return self._replace(centres=-self.centres)
 
 

@@ -17,7 +17,7 @@ from shiftpoint.core.errors import MOST_COUNT, InputError
 from shiftpoint.core.native import as_cells, as_column, distinct_texts, is_missing
 from shiftpoint.core.text import printable, short_id
 
-Time = datetime | date | int | float | str
+type Time = datetime | date | int | float | str
 
 ISO_DATE = re.compile(r"\d{4}-(\d\d(-\d\d([T ]\d\d.*)?)?|W\d\d(-\d)?)")
 """ISO 8601 with hyphens. Without them a date cannot be told from a number or a commit id."""
@@ -88,7 +88,7 @@ class Times:
                 return unit
         return None
 
-    def equals(self, other: "Times | None") -> bool:
+    def equals(self, other: Times | None) -> bool:
         return (
             other is not None
             and np.array_equal(self.values, other.values)
@@ -177,7 +177,7 @@ def from_calendar(
             else:
                 month = 3 * int(place.removeprefix("q")) - 2 if part == "quarter" else MONTHS[place]
                 dates.append(date(int(year), month, int(day)))
-        except (KeyError, ValueError, OverflowError):
+        except KeyError, ValueError, OverflowError:
             raise InputError(
                 f"the time at position {row}, {cells[: 3 if days else 2]}, is not a date; "
                 "correct it, or name another time column"

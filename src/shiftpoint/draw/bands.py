@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from shiftpoint.draw import canvas
 from shiftpoint.draw.stack import one_legend
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 MOST_CURVES = 200
 """More would only darken the picture."""

@@ -11,6 +11,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, ScalarFormatter
 from numpy.typing import NDArray
+lazy from matplotlib import pyplot
 
 from shiftpoint.draw.fonts import fit_fonts
 
@@ -39,8 +40,6 @@ class _Grouped(ScalarFormatter):
 def axes(ax: Axes | None = None) -> Axes:
     """`ax`, or the axes of a new figure, in the house style."""
     if ax is None:
-        from matplotlib import pyplot
-
         ax = pyplot.figure(figsize=FIGURE_SIZE, layout="constrained").add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize="small")

@@ -11,7 +11,7 @@ from shiftpoint.draw import canvas
 from shiftpoint.draw.marks import Mark, draw_marks, draw_rules
 from shiftpoint.draw.reach import drawable
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 MOST_DOTS = 300
 """Beyond this many values their dots merge."""

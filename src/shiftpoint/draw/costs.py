@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from shiftpoint.draw import canvas
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 HEADROOM = 4.0
 """Times the least cost. Low thresholds cost so much that they would flatten the rest."""

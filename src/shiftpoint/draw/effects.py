@@ -13,7 +13,7 @@ from shiftpoint.draw.lanes import make_room, share_time
 from shiftpoint.draw.marks import draw_rules
 from shiftpoint.draw.reach import drawable
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 TREND_COLOURS = ("#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9", "#6a3d9a")
 

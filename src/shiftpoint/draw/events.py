@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from shiftpoint.draw import canvas
 from shiftpoint.draw.marks import Mark, draw_marks
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 MOST_BARS = 2000
 """More events than this merge into a solid block, so only every so many are drawn."""

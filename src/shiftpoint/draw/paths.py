@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from shiftpoint.draw import canvas
 from shiftpoint.draw.bands import FIRST_EXIT, MOST_GROUPS, group_colour, some_curves
 
-Floats = NDArray[np.float64]
-Field = Callable[[Floats], Floats]
+type Floats = NDArray[np.float64]
+type Field = Callable[[Floats], Floats]
 
 GRID = 300
 """Points along each side at which a region's edge is looked for."""

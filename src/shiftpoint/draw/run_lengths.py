@@ -11,7 +11,7 @@ from shiftpoint.draw import canvas
 from shiftpoint.draw.lanes import make_room, share_time
 from shiftpoint.draw.stack import Plot
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 HEIGHT = 6.5
 """Inches for the three plots."""

@@ -15,7 +15,7 @@ from PIL import Image
 from shiftpoint.draw import canvas
 from shiftpoint.draw.fonts import fit_fonts
 
-Plot = Callable[[Axes], object]
+type Plot = Callable[[Axes], object]
 
 ROW_HEIGHT = 2.2
 """Inches for one plot of a stack, with its title and captions."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from shiftpoint.draw import canvas
 
-Ints = NDArray[np.int64]
+type Ints = NDArray[np.int64]
 
 COLOURS = (canvas.SIGNAL, "#e69f00", canvas.ALERT, canvas.ASIDE, "#cc79a7", "#56b4e9", "#f0e442")
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from shiftpoint.draw import canvas
 from shiftpoint.draw.changes import draw_changes
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 DIMENSIONS = (
     ("H0, clusters", canvas.SIGNAL, "o"),

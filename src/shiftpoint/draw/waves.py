@@ -11,7 +11,7 @@ from shiftpoint.draw import canvas
 from shiftpoint.draw.marks import draw_tags
 from shiftpoint.draw.reach import drawable
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 HEADROOM = 2.5
 """The scale reaches at most this many times the highest level, so that no dump flattens it."""

@@ -1,15 +1,14 @@
 """The result of `events.detect`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.change import Change, Segment
@@ -25,9 +24,7 @@ from shiftpoint.events.likelihood.search import segment_with
 from shiftpoint.events.rates import Forecast, Stretch, difference_interval, ratio_interval
 from shiftpoint.events.timeline import Events
 from shiftpoint.events.trains.contrast import Contrast, contrast
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.events.picture import plot_rates
 
 LONGEST_HORIZON = 1e6
 """Times the length of the regime. Nothing can be said that far ahead."""
@@ -171,8 +168,6 @@ class RateChanges(Changes):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the rate of each regime over the events, or for exceedances over their series."""
-        from shiftpoint.events.picture import plot_rates
-
         return plot_rates(
             ax, self.events, self._cuts, self._spans, self._stretches, self._verdict()
         )

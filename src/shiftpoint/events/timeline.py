@@ -1,15 +1,14 @@
 """Validated events, and the window in which they were watched for."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
@@ -21,9 +20,7 @@ from shiftpoint.core.series import Series
 from shiftpoint.core.times import Time, Times, known_times
 from shiftpoint.events.axis import DAY, Axis, Edge
 from shiftpoint.events.resampling import resample
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.events import draw_barcodes
 
 MOST_EVENTS = 50_000_000
 """About 6 GB of working memory."""
@@ -113,8 +110,6 @@ class Events(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the events as a barcode, above a constant rate and two block-bootstrap copies."""
-        from shiftpoint.draw.events import draw_barcodes
-
         rng = np.random.default_rng(0)
         rows = {
             "observed": self.clock,

@@ -1,5 +1,6 @@
 """Files to tables and back."""
 
-import lazy_loader
+lazy from shiftpoint.io.options import ReadOptions
+lazy from shiftpoint.io.reading import Table, read, read_table
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["ReadOptions", "Table", "read", "read_table"]

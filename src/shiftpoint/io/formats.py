@@ -14,6 +14,9 @@ from typing import Any, BinaryIO
 import numpy as np
 import polars as pl
 from polars import selectors
+lazy import charset_normalizer
+lazy from clevercsv import Detector
+lazy from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.errors import InputError
@@ -60,8 +63,6 @@ def load(path: str | PathLike[str]) -> bytes:
 
 
 def decode(data: bytes, encoding: str | None, how: list[str]) -> str:
-    import charset_normalizer
-
     doubt = ""
     if encoding is None:
         # Its ranking suits prose. In a table full of € it would put Windows-1252 above UTF-8.
@@ -131,8 +132,6 @@ def json_lines(text: str, how: list[str]) -> tuple[pl.DataFrame, Ints]:
 
 def workbook(data: bytes, sheet: str | None, how: list[str]) -> Grid:
     """The named sheet, or else the largest that is not hidden."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     try:
         if data.startswith(WORKBOOK_MAGIC[0]):
             parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
@@ -190,8 +189,6 @@ def _check_bytes(size: int) -> None:
 
 
 def _find_separator(sample: str, decimal: str | None) -> str:
-    from clevercsv import Detector
-
     lines = sample.split("\n")[: -1 if len(sample) == SAMPLE_CHARACTERS else None] or [sample]
     if _is_one_column(
         pl.Series([line.strip() for line in lines if line.strip()], dtype=pl.String), decimal

@@ -25,7 +25,7 @@ LINES_SAMPLED = 30
 QUORUM = 3
 """Rows that outvote one odd cell. A live stream waits for no more, as they may be hours apart."""
 
-Cutter = Callable[[str], Sequence[Any]]
+type Cutter = Callable[[str], Sequence[Any]]
 
 _MISSING, _DATE = re.compile(MISSING), re.compile(DATE.replace("(?<", "(?P<"))
 _GRAMMARS = {mark: re.compile(grammar) for mark, grammar in GRAMMARS.items()}
@@ -100,7 +100,7 @@ def finite_number(cell: Any, mark: str) -> float:
     """The same, but quick on plain numbers, and infinity is refused."""
     try:
         value = float(cell) if mark == "." else number(cell, mark)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         value = number(cell, mark)
     if math.isinf(value):
         raise ValueError("the value is infinite")
@@ -114,7 +114,7 @@ def _json_table(lines: Sequence[str]) -> _Table | None:
             objects[place] = _fields(line)
     if not objects:
         return None
-    names = list(dict.fromkeys(name for fields in objects.values() for name in fields))
+    names = list(dict.fromkeys(*fields for fields in objects.values()))
     return _Table("JSON Lines", _json_cutter(names), names, min(objects))
 
 
@@ -181,7 +181,7 @@ def _layout(table: _Table, rows: Sequence[Sequence[Any]], options: ReadOptions) 
         # "time" is also what a benchmark measures.
         clock = (dated or [k for k in likely if values or set(numeric) - {k}])[:1]
     values = values or [k for k in numeric if k not in clock]
-    cells = [cell for k in values for cell in columns[k]]
+    cells = [*columns[k] for k in values]
     mark = options.get("decimal") or _decimal_mark(cells, table.kind)
     time = clock[0] if clock else None
     return Layout(table.kind, table.cut, rows, names, time, by, values, mark, table.start)
@@ -259,7 +259,7 @@ def _json_cutter(names: list[str]) -> Callable[[str], list[Any]]:
 def _fields(line: str) -> dict[str, Any]:
     try:
         record = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         record = None
     if not isinstance(record, dict):
         raise ValueError("not a JSON object")

@@ -63,7 +63,7 @@ def batches(path: str, encoding: str | None, stop: threading.Event) -> Iterator[
             return
 
 
-def _pump(path: str, chunks: "queue.Queue[bytes | Exception]", stop: threading.Event) -> None:
+def _pump(path: str, chunks: queue.Queue[bytes | Exception], stop: threading.Event) -> None:
     """A thread reads, because waiting on a pipe with a time limit is not portable."""
     try:
         with os.fdopen(os.dup(0), "rb", 0) if path == "-" else as_path(path).open("rb", 0) as file:

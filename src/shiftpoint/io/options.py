@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
-Layout = Literal["long", "wide"]
+type Layout = Literal["long", "wide"]
 
 
 class ReadOptions(TypedDict, total=False):

@@ -56,7 +56,7 @@ def _check_file(path: Path, keep: Sequence[Path]) -> None:
     if not all(os.access(each, os.W_OK) for each in (target, target.parent) if each.exists()):
         raise InputError(f"cannot write {path}: permission denied; choose another place")
     with suppress(FileNotFoundError):
-        target.stat()  # from Python 3.14, `exists` hides that the system refuses a name
+        target.stat()  # `exists` hides that the system refuses a name
 
 
 def write(path: Path, data: bytes) -> None:

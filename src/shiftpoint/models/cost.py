@@ -9,9 +9,9 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError
 from shiftpoint.models.fits import Fit
 
-Evaluate = Callable[[Any, int, int], float]
-Sweep = Callable[[Any, int, int, Floats], None]
-Zoom = Callable[[int, int], "Cost"]
+type Evaluate = Callable[[Any, int, int], float]
+type Sweep = Callable[[Any, int, int, Floats], None]
+type Zoom = Callable[[int, int], "Cost"]
 
 NEGLIGIBLE = 1e-3
 """Rounding below this share of a quantity does not matter to it."""

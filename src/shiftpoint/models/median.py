@@ -19,7 +19,7 @@ from shiftpoint.models.sums import (
     running_sums,
 )
 
-Wavelets = tuple[NDArray[np.int32], Floats]
+type Wavelets = tuple[NDArray[np.int32], Floats]
 
 
 @dataclass(frozen=True)

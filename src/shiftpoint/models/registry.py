@@ -13,7 +13,7 @@ from shiftpoint.models.rank import Rank
 from shiftpoint.models.rbf import Rbf
 from shiftpoint.models.regression import Autoregression, Regression
 
-ModelLike = str | CostModel | Callable[..., float]
+type ModelLike = str | CostModel | Callable[..., float]
 
 _DEFAULTS: tuple[CostModel, ...] = (
     Mean(),

@@ -8,7 +8,7 @@ from shiftpoint.core.progress import chunks, portion
 from shiftpoint.models.cost import check_memory
 from shiftpoint.models.sums import continue_sums
 
-Scatter = tuple[Floats, Floats, Floats]
+type Scatter = tuple[Floats, Floats, Floats]
 """Running sums of the products, their remainders, and a square matrix to work in."""
 
 COLLINEAR = 1e-13

@@ -1,14 +1,13 @@
 """Every segmentation that some penalty makes optimal."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.errors import InputError, check_count, check_number, check_range
@@ -18,9 +17,7 @@ from shiftpoint.models.registry import ModelLike
 from shiftpoint.offline.exact.pieces import Answer, Pieces, cut_where_strained, rescale
 from shiftpoint.offline.problem import pose
 from shiftpoint.offline.segmentation import Segmentation
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.path import draw_path
 
 USUAL_MAX_CHANGES = 20
 """As many as a printed result or a plot shows clearly."""
@@ -79,8 +76,6 @@ class PenaltyPath(Result):
         }
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        from shiftpoint.draw.path import draw_path
-
         table = self.table()
         columns = (np.array(table[name]) for name in ("n_changes", "penalty_low", "penalty_high"))
         return draw_path(ax, *columns, title=next(self.lines()))

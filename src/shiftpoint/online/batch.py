@@ -34,7 +34,7 @@ DWARFING = 3.5
 MOST_WORK = 1e11
 """Steps of about a nanosecond, over all the resamples."""
 
-Strengths = Callable[[Floats], Floats]
+type Strengths = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -89,9 +89,9 @@ def split_test(
         null = (
             random.permutation(prepared) if shuffles else design.draw(random, (1, len(values)))[0]
         )
-        reached += strengths(null).max() >= strongest * (1 - 1e-12)
+        reached += bool(strengths(null).max() >= strongest * (1 - 1e-12))
         checkpoint(number / count)
-    pvalue = float(1 + reached) / (count + 1) if strongest > 0 else 1.0
+    pvalue = (1 + reached) / (count + 1) if strongest > 0 else 1.0
     statistics = statistic.value(observed)
     return SplitTest(
         series=series,

@@ -10,7 +10,7 @@ import platformdirs
 from shiftpoint.core.errors import InputError
 from shiftpoint.io.writing import write
 
-Table = list[list[float]]
+type Table = list[list[float]]
 
 VERSION = 1
 """It rises when a simulation changes, so that older results are passed over."""
@@ -25,7 +25,7 @@ def remembered(key: str, simulate: Callable[[], Table]) -> Table:
         path = platformdirs.user_cache_path("shiftpoint") / f"{name}.json"
         try:
             _in_memory[key] = json.loads(path.read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             _in_memory[key] = simulate()
             with suppress(OSError, InputError):
                 path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,5 @@
 """What every monitor can do."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from typing import Any, Protocol, Self

@@ -1,7 +1,5 @@
 """Saved state: a zip of NumPy arrays with a JSON header. Nothing in it is code."""
 
-from __future__ import annotations
-
 import importlib
 import io
 import json
@@ -14,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+lazy from filelock import FileLock, Timeout
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_list, check_path, check_texts
@@ -35,7 +34,7 @@ KINDS = {
 MOST_BYTES = 2**32
 """Unpacked. Ten thousand monitors take a tenth of this."""
 
-Location = str | PathLike[str]
+type Location = str | PathLike[str]
 
 _held: set[Path] = set()
 
@@ -140,8 +139,6 @@ def kind_named(name: str) -> Any:
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
     """Keep other processes from saving to `path`. The system frees the lock of one that dies."""
-    from filelock import FileLock, Timeout
-
     target = path.resolve()
     if target in _held:
         yield

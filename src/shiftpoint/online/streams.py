@@ -1,7 +1,5 @@
 """A monitor for each key, on rows that have times."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass

@@ -1,12 +1,11 @@
 """Which threshold costs least, given what false alarms and misses cost?"""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
@@ -22,9 +21,7 @@ from shiftpoint.online.charts.classical import Solvable
 from shiftpoint.online.detector import Detector
 from shiftpoint.online.monitor import Monitor
 from shiftpoint.online.replay import Errors, History, labelled, mean_errors, resampled
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.costs import draw_costs
 
 GRID = np.geomspace(20, 50_000, 40).round()
 
@@ -109,8 +106,6 @@ class Tuning(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the cost curve and its parts."""
-        from shiftpoint.draw.costs import draw_costs
-
         prices = {"false alarms": "false_alarm_cost", "misses": "miss_cost", "delay": "delay_cost"}
         parts = {
             name: self.settings[price] * counts

@@ -1,5 +1,8 @@
 """Many series through one analysis."""
 
-import lazy_loader
+lazy from shiftpoint.panel.clustering import Tree, tree
+lazy from shiftpoint.panel.many import detect_many
+lazy from shiftpoint.panel.regressions import Gate, gate
+lazy from shiftpoint.panel.result import Panel
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Gate", "Panel", "Tree", "detect_many", "gate", "tree"]

@@ -12,8 +12,8 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.progress import Report, checkpoint, portion, reporting
 from shiftpoint.core.series import Series
 
-Method = Callable[[Series], Any]
-Outcomes = dict[Hashable, Any]
+type Method = Callable[[Series], Any]
+type Outcomes = dict[Hashable, Any]
 
 BATCHES = 256
 """Enough to keep many workers evenly busy, and few enough that sending them costs little."""

@@ -1,16 +1,15 @@
 """Which series changed at the same times?"""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
@@ -20,9 +19,7 @@ from shiftpoint.core.result import Result, Settings
 from shiftpoint.core.sets import hausdorff_row
 from shiftpoint.panel.changesets import ChangeSet, as_numbers, change_set
 from shiftpoint.panel.result import FORMAT_VERSION, Panel, series_name
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.tree import draw_tree
 
 Linkage = Literal["complete", "average", "single"]
 
@@ -114,8 +111,6 @@ class Tree(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the tree, coloured by group, beside each series' changes. A figure grows to fit."""
-        from shiftpoint.draw.tree import draw_tree
-
         sets = [self._sets[key] for key in self.keys]
         owners = self._owners(self.settings["n_groups"])
         numbers = dict(zip(owners, self.groups.values(), strict=False))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+lazy import narwhals as nw
 
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.series import Series
@@ -20,8 +21,6 @@ class Commits:
 
     def label(self, key: Hashable, series: Series) -> Series:
         """The series with its commits in the place of its times."""
-        import narwhals as nw
-
         rows = self.rows[key]
         if len(rows) != len(series):  # the method made another series of it
             return series

@@ -16,7 +16,7 @@ from shiftpoint.core.series import Series
 from shiftpoint.panel.rules import Least
 from shiftpoint.panel.verdicts import alpha_of
 
-Verdict = Literal["regression", "improvement", "recovered", "unclear", "small", "old", "other"]
+type Verdict = Literal["regression", "improvement", "recovered", "unclear", "small", "old", "other"]
 
 TOLD: tuple[Verdict, ...] = ("regression", "improvement", "recovered", "unclear")
 """The verdicts that a reader of a build wants to hear of, in that order."""

@@ -1,7 +1,5 @@
 """Which of these series changed?"""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -9,7 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shiftpoint.core.columns import Names
 from shiftpoint.core.errors import InputError, check_flags
@@ -21,9 +19,7 @@ from shiftpoint.panel.result import Panel, series_name
 from shiftpoint.panel.split import Split, split
 from shiftpoint.panel.verdicts import Verdicts, allow_for_many
 from shiftpoint.panel.workers import as_executor, cores, on_this_machine
-
-if TYPE_CHECKING:
-    from shiftpoint.panel.parts import Folder
+lazy from shiftpoint.panel.parts import Folder, bundle
 
 
 def detect_many(
@@ -90,8 +86,6 @@ def detect_many(
     cut = partial(split, joint=joint, exposure=options.get("exposure"))
     parts: Split | Folder
     if isinstance(frame, str | PathLike) and (path := Path(frame).expanduser()).is_dir():
-        from shiftpoint.panel.parts import Folder
-
         columns = {"time": time, "by": by, "value": value}
         listed = {role: [name] if isinstance(name, str) else name for role, name in columns.items()}
         parts = Folder(path.resolve(), cut, listed)
@@ -117,8 +111,6 @@ def analyse_parts(
         if isinstance(parts, Split):
             work, roles, notes = parts.tasks, parts.roles, parts.notes
         else:
-            from shiftpoint.panel.parts import bundle
-
             with failing_clearly():
                 readers = executor or stack.enter_context(ThreadPoolExecutor(jobs or cores()))
                 work, roles, notes = bundle(parts, readers)

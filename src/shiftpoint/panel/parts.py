@@ -4,8 +4,6 @@ They first tell which series each part holds. The series that share the same par
 piece of work, so a series that is spread over several is joined before it is analysed.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
@@ -28,7 +26,7 @@ from shiftpoint.io.selection import select_rows
 from shiftpoint.panel.batches import Outcomes
 from shiftpoint.panel.split import Split, Task
 
-Label = tuple[Any, ...]
+type Label = tuple[Any, ...]
 
 MOST_LABELS = 1000
 """In one piece of work, which is some seconds of `detect` beside reading its parts."""
@@ -98,7 +96,7 @@ class Bundle:
 
     def apart(self) -> list[Self] | Hashable:
         keys = list(self.tasks() if self.only is None else self.only)
-        return keys[0] if len(keys) == 1 else [each for key in keys for each in self.among([key])]
+        return keys[0] if len(keys) == 1 else [*self.among([key]) for key in keys]
 
     def _own_rows(self, frame: pl.DataFrame) -> pl.DataFrame:
         if not self.roles.by:

@@ -1,12 +1,12 @@
 """Should the build fail?"""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.changes import Changes
@@ -16,9 +16,6 @@ from shiftpoint.core.series import Series
 from shiftpoint.panel.findings import TOLD, Finding, chances, finding, upheld, verdict_on
 from shiftpoint.panel.result import Panel
 from shiftpoint.panel.rules import Least, by_series, parse_direction, parse_least, parse_since
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -1,21 +1,18 @@
 """The results of many series."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from shiftpoint.panel.commits import Commits
+lazy from shiftpoint.draw.stack import draw_stack
+lazy from shiftpoint.panel.commits import Commits
 
 FORMAT_VERSION = 1
 """Of the JSON. It rises only when a field is removed or changes its meaning."""
@@ -111,8 +108,6 @@ class Panel(Result, Mapping[Hashable, Any]):
         names: Mapping[Hashable, str] | None = None,
     ) -> Axes:
         """The same for the first six of these keys, under a title, and perhaps other names."""
-        from shiftpoint.draw.stack import draw_stack
-
         if not list(self._reportable()):
             raise InputError("there is nothing to plot, since every series failed")
         if len(keys) > MOST_PLOTTED:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from shiftpoint.core.errors import InputError, check_choice
 from shiftpoint.core.position import first_row_from
 from shiftpoint.core.series import Series
 from shiftpoint.core.times import Times
-
-Rule = TypeVar("Rule")
 
 EVERY_SERIES = "*"
 
@@ -59,7 +57,7 @@ def parse_least(given: object) -> Least:
     return Least(size / 100, True) if spelt.endswith("%") else Least(size, False)
 
 
-def by_series(
+def by_series[Rule](
     given: object, parse: Callable[[object], Rule], names: Collection[str]
 ) -> dict[str, Rule]:
     """The rule for each name, from one for all or a mapping of patterns. Patterns overrule "*"."""
@@ -136,7 +134,7 @@ def _since_time(spelt: str, timed: list[Series]) -> Since:
 
 def _since_label(spelt: str, clocks: list[Times]) -> Since | None:
     """A series that skipped the commit starts after the last one that is known to be older."""
-    labels = {label for times in clocks for label in times.values.tolist()}
+    labels = {*times.values.tolist() for times in clocks}
     found = {spelt} & labels or {
         label
         for label in labels

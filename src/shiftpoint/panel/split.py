@@ -1,13 +1,13 @@
 """A table, a mapping or an array cut into separate series."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sized
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+lazy import narwhals as nw
+lazy import polars as pl
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Ints
@@ -27,9 +27,8 @@ from shiftpoint.core.native import as_cells, as_frame, codes, indexed_frame, is_
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.core.times import Times
 from shiftpoint.panel.commits import Commits
-
-if TYPE_CHECKING:
-    from shiftpoint.core.columns import Frame
+lazy from shiftpoint.core.columns import Frame
+lazy from shiftpoint.io.wide import lengthen, times_across
 
 EVEN_SHARE = 0.65
 """Working days fill five in seven steps. Random events give no one count to more than 0.4."""
@@ -105,8 +104,6 @@ def split(
 
 def split_events(data: Any, time: Names, by: Names) -> Split:
     """Cut a table with a row for each event into series of ones. Only `by` makes groups."""
-    import narwhals as nw
-
     frame = as_frame(data)
     assert frame is not None
     groups = named(frame.columns, by)
@@ -166,10 +163,6 @@ def _split_table(
 
 def _lengthened(frame: Frame, by: Names, notes: list[str]) -> Frame | None:
     """The long form of a frame that has times across its columns."""
-    import polars as pl
-
-    from shiftpoint.io.wide import lengthen, times_across
-
     across = times_across(frame.columns)
     if across is None:
         return None

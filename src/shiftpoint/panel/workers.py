@@ -9,6 +9,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
+lazy from loky import ProcessPoolExecutor
+
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.processes import serve
 from shiftpoint.offline.default.detection import detect
@@ -57,8 +59,6 @@ def on_this_machine(method: Any, series: int, values: int, jobs: int | None) -> 
 @contextmanager
 def processes(count: int) -> Iterator[Executor]:
     """Fresh processes, which end with the block, or with this one."""
-    from loky import ProcessPoolExecutor
-
     single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     pool = ProcessPoolExecutor(count, initializer=serve, initargs=(os.getpid(),), env=single)
     try:
@@ -79,7 +79,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         connect: Any = Client
         client = connect(address, timeout=PATIENCE, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(
             f"no Dask scheduler answers at {address}; check the address, such as "
             "tcp://host:8786, or start one with `dask scheduler`"

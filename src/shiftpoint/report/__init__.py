@@ -1,5 +1,6 @@
 """Results for other readers: a page that works offline, and Markdown."""
 
-import lazy_loader
+lazy from shiftpoint.report.markdown import to_markdown
+lazy from shiftpoint.report.page import to_html
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["to_html", "to_markdown"]

@@ -1,21 +1,16 @@
 """Epidemics among the susceptible, the infective and the recovered."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import polars as pl
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_count, check_list
 from shiftpoint.core.floats import as_numbers
 from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.simulate.piecewise import LONGEST
-
-if TYPE_CHECKING:
-    import polars as pl
 
 MOST_PEOPLE = 2**53
 """Beyond this a float64 cannot count them."""
@@ -90,8 +85,6 @@ def sir_agents(
     >>> sir_agents(beta=1, gamma=1, initial=(0, 1, 1)).rows()
     [(0, 0, 0.0, 1.0), (0, 1, 0.0, 0.0)]
     """
-    import polars as pl
-
     start = _check_start(initial)
     people, random = sum(start), generator(rng)
     _check_size(n, 4 * people + check_count("steps", steps, least=1))

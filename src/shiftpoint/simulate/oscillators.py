@@ -193,7 +193,7 @@ def _weights(graph: Any, channels: int, random: np.random.Generator) -> Floats |
 def _spread_over(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
     try:
         return np.broadcast_to(np.asarray_chkfinite(values, dtype=np.float64), shape)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(
             f"{name} must be finite numbers of the shape {shape}, which n and channels set; "
             f"got {values!r:.60}"

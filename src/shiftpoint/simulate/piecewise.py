@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 import numpy as np
+lazy from scipy.signal import lfilter
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_choice, check_count, check_list, check_number
@@ -111,8 +112,6 @@ def _autoregress(shocks: Floats, phi: float, latest: float | None) -> Floats:
     """A stationary AR(1) series with the variance of the shocks, which goes on from `latest`."""
     if phi == 0:
         return shocks
-    from scipy.signal import lfilter
-
     first, fresh = shocks[0], math.sqrt(1 - phi**2)
     shocks *= fresh
     shocks[0] = first if latest is None else shocks[0] + phi * latest

@@ -12,7 +12,7 @@ from shiftpoint.simulate.piecewise import LONGEST
 BURN_IN = 50.0
 """Lifetimes of a cluster before time 0, after which the start no longer shows."""
 
-Rates = float | Sequence[float]
+type Rates = float | Sequence[float]
 
 
 def poisson_process(

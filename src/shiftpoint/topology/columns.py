@@ -85,7 +85,7 @@ class Columns:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(column for name in self.asked for column in self._names(name))
+        return tuple(*self._names(name) for name in self.asked)
 
     def of_bars(
         self, tables: Iterable[Floats], bounds: Ints, max_scale: float

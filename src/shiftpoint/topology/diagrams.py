@@ -1,22 +1,18 @@
 """The persistence diagrams of one matrix."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_count, check_limit, check_positive
 from shiftpoint.topology.columns import Columns
 from shiftpoint.topology.matrices import as_matrices, upper_triangles
 from shiftpoint.topology.rips.workspace import MAX_MEMORY, check_memory, find_bars
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
+lazy from shiftpoint.draw.topology import draw_barcode, draw_diagram
 
 SURELY_FITS = 1000
 """Points whose matrix can be copied before the memory is counted, which saves small calls time."""
@@ -52,14 +48,10 @@ class Diagrams(list[Floats]):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw each bar as a point, with its birth across and its death up."""
-        from shiftpoint.draw.topology import draw_diagram
-
         return draw_diagram(ax, self)
 
     def plot_barcode(self, ax: Axes | None = None) -> Axes:
         """Draw each bar as a line from its birth to its death."""
-        from shiftpoint.draw.topology import draw_barcode
-
         return draw_barcode(ax, self)
 
 

@@ -1,13 +1,12 @@
 """Features of the windows of one series."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Bools, Floats, Ints
@@ -16,9 +15,7 @@ from shiftpoint.core.progress import Progress, reporting
 from shiftpoint.core.result import Result, Settings
 from shiftpoint.core.series import Series, as_series
 from shiftpoint.topology.recipe import Recipe
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.topology import draw_curves, draw_features
 
 MOST_LANES = 20
 """As many features as stay readable in one plot."""
@@ -67,8 +64,6 @@ class Features(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the features against time, or if they are one curve its heat map."""
-        from shiftpoint.draw.topology import draw_curves, draw_features
-
         axis = time_axis(self.series, self.rows)
         curve, _, last = self.names[-1].partition("_bin_")
         if last and int(last) + 1 == len(self.names):

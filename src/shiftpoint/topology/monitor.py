@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -100,9 +99,7 @@ class TippingMonitor(WindowMonitor):
 class _FeatureChart(ChangePointModel):
     """A feature leaps when a drifting state passes a bend, so a leap does count as memory."""
 
-    _statistics = MappingProxyType(
-        {"mann_whitney": replace(STATISTICS["mann_whitney"], steps=False)}
-    )
+    _statistics = frozendict(mann_whitney=replace(STATISTICS["mann_whitney"], steps=False))
 
 
 class _Charts(WindowEngine):

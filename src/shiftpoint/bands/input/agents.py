@@ -112,7 +112,7 @@ def agents_to_counts(
 def _from_columns(columns: Mapping[str, Any]) -> pl.DataFrame:
     try:
         return pl.DataFrame(dict(columns), strict=False)
-    except (pl.exceptions.PolarsError, TypeError, ValueError):
+    except pl.exceptions.PolarsError, TypeError, ValueError:
         raise InputError("the columns of agents must be lists of one length") from None
 
 

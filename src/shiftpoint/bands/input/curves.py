@@ -114,7 +114,7 @@ class Ensemble:
             else:
                 first, last = map(float, ends)
             inside = (places >= first) & (places <= last)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             inside = np.zeros(len(clock), dtype=bool)
         if not inside.any():
             raise InputError(
@@ -164,7 +164,7 @@ def finite_numbers(data: Any, name: str) -> Floats:
         numbers = _floats(name, data)
     except InputError:
         raise
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(
             f"{name} must be a list or an array of numbers, with None for a missing one and the "
             f"same variables throughout; got {data!r:.60}"

@@ -1,10 +1,8 @@
 """Whatever holds the curves, to an ensemble."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +14,7 @@ from shiftpoint.core.columns import Names
 from shiftpoint.core.errors import InputError, check_list
 from shiftpoint.core.native import indexed_frame
 from shiftpoint.core.times import as_times
-
-if TYPE_CHECKING:
-    from shiftpoint.core.columns import Frame
+lazy from shiftpoint.core.columns import Frame
 
 
 def as_ensemble(

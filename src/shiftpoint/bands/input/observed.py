@@ -1,11 +1,10 @@
 """An observed curve, matched to an ensemble by its labels, variables and times."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import narwhals as nw
 
 from shiftpoint.bands.input.curves import Ensemble, finite_numbers, span
 from shiftpoint.bands.input.entry import from_array, with_times
@@ -18,9 +17,7 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import as_column, indexed_frame, time_index
 from shiftpoint.core.series import as_values
 from shiftpoint.core.times import Times
-
-if TYPE_CHECKING:
-    from shiftpoint.core.columns import Frame
+lazy from shiftpoint.core.columns import Frame
 
 
 def observe(model: Ensemble, data: Any, times: Any = None) -> tuple[Ensemble, bool]:
@@ -114,8 +111,6 @@ def _from_table(model: Ensemble, frame: Frame, time: Any) -> Ensemble:
 
 def _rows_of(frame: Frame, column: str, label: str) -> Frame:
     """The rows with the label, in any case, and even if a spreadsheet took its leading zeros."""
-    import narwhals as nw
-
     cells = frame[column].cast(nw.String).fill_null("")
     bare = cells.str.to_lowercase().str.replace_all(r"^0+|\.$", "")
     rows = frame.filter((bare == label.lower().lstrip("0").removesuffix(".")) | (cells == "").all())

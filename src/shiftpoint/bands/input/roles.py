@@ -1,21 +1,17 @@
 """The part that each column of a long table or a hubverse file plays."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import narwhals as nw
 
 from shiftpoint.core.columns import Names, content, find_roles, named, time_columns, time_word
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import codes
 from shiftpoint.core.text import count, listing
 from shiftpoint.core.times import as_date
-
-if TYPE_CHECKING:
-    from shiftpoint.core.columns import Frame
+lazy from shiftpoint.core.columns import Frame
 
 HUB_CURVE = ("model_id", "output_type_id", "run_grouping", "stochastic_run")
 """Together these name a curve. Hubs fill in either the second or the last two."""
@@ -109,8 +105,6 @@ def find_time(frame: Frame, taken: list[str]) -> list[str]:
 
 def _lengthened(frame: Frame) -> Frame | None:
     """The long form of a table with a row for each curve, under a header of dates or numbers."""
-    import narwhals as nw
-
     heads = [name for name in frame.columns if as_date(name) or _NUMBER.fullmatch(name)]
     labels = frame.drop(heads).columns if len(heads) < len(frame.columns) else []
     # Beside a column of times, the numbers in the header are those of the curves.
@@ -128,8 +122,6 @@ def _lengthened(frame: Frame) -> Frame | None:
 
 
 def _samples(frame: Frame, notes: list[str]) -> Frame:
-    import narwhals as nw
-
     kinds = frame["output_type"].cast(nw.String).fill_null("").str.to_lowercase()
     samples = frame.filter(kinds == "sample")
     if not len(samples):

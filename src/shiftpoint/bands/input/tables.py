@@ -1,10 +1,7 @@
 """The rows of a table to curves on a grid. Nothing is pooled without a word."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +13,7 @@ from shiftpoint.core.columns import column_times, content
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.native import as_cells, codes, is_missing
 from shiftpoint.core.times import Times
-
-if TYPE_CHECKING:
-    from shiftpoint.core.columns import Frame
+lazy from shiftpoint.core.columns import Frame
 
 SPARSEST_GRID = 4
 """With this many times more times than the longest curve has, the curves share no grid."""

@@ -1,16 +1,15 @@
 """Sets of points: unions of balls, convex hulls and unions of ellipsoids."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.spatial import ConvexHull, KDTree, QhullError
 from scipy.special import fdtri
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.bands.input.curves import check_squares, finite_numbers
 from shiftpoint.core import text
@@ -18,11 +17,9 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.progress import chunks
 from shiftpoint.core.result import Result
+lazy from shiftpoint.draw.paths import draw_region
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-Field = Callable[[Floats], Floats]
+type Field = Callable[[Floats], Floats]
 """Of rows of points: at most 0 inside a region, and continuous, so that it can be contoured."""
 
 ROUNDING = 1e-9
@@ -65,8 +62,6 @@ class Region(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw a region of the plane with its points."""
-        from shiftpoint.draw.paths import draw_region
-
         if self.points.shape[1] != 2:
             raise InputError(
                 f"only a region of the plane is drawn; got {self.points.shape[1]} axes"
@@ -132,7 +127,7 @@ class Hull(Region):
             )
         try:
             hull = ConvexHull(points)
-        except (QhullError, ValueError):
+        except QhullError, ValueError:
             raise InputError(
                 "the central curves lie flat, so they have no hull; leave out a variable that the "
                 "others determine, or use the default path band"

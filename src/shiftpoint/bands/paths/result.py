@@ -1,12 +1,11 @@
 """A band for the path of a curve."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.bands.input.curves import Ensemble
 from shiftpoint.bands.paths.regions import Balls, Hull, Region, distinct, reach
@@ -15,9 +14,6 @@ from shiftpoint.bands.result import Band, Check, Exit
 from shiftpoint.bands.simplex import embed
 from shiftpoint.core.arrays import Bools, Floats, Ints
 from shiftpoint.core.errors import InputError
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -13,7 +13,7 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.jit import kernel, op
 from shiftpoint.core.progress import Progress, chunks, portion, reporting
 
-Words = NDArray[np.uint64]
+type Words = NDArray[np.uint64]
 
 SLAB = 2_000_000
 """Edges that are sorted at a time. All at once would take twice the memory of the matrix."""

@@ -20,7 +20,7 @@ ROUNDING = 1e-9
 TILE = 32
 """Rows and columns of a square that is read across its grain without leaving the cache."""
 
-Scale = float | str
+type Scale = float | str
 """A distance, or a percentage such as "30%": that quantile of all the entries."""
 
 

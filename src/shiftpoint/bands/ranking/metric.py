@@ -24,7 +24,7 @@ BLOCK = 272
 STRIP = 16
 """Rows that are finished together, so that their mirror image fills whole lines of the cache."""
 
-Pair = Callable[[Floats, Floats], float]
+type Pair = Callable[[Floats, Floats], float]
 
 
 def distances(

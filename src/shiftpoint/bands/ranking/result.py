@@ -1,12 +1,11 @@
 """Curves ranked from the most central to the most unusual."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.bands.conformal import check_level
 from shiftpoint.bands.input.curves import Ensemble
@@ -23,9 +22,7 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_choice
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Result, Settings
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.bands import draw_scores
 
 RANKINGS: dict[str, Callable[..., Floats]] = {
     "neighbour": neighbour_score,
@@ -91,8 +88,6 @@ class Ranking(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the scores of each group, as a box with a dot for each curve."""
-        from shiftpoint.draw.bands import draw_scores
-
         return draw_scores(ax, self.scores, self.ensemble.groups, self._title())
 
     def plot_paths(self, ax: Axes | None = None) -> Axes:

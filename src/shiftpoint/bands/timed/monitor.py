@@ -1,10 +1,8 @@
 """Is the curve leaving its band now?"""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,9 +16,7 @@ from shiftpoint.core.native import as_frame
 from shiftpoint.core.series import as_values
 from shiftpoint.online.alarm import Alarm
 from shiftpoint.online.detector import Detector
-
-if TYPE_CHECKING:
-    from shiftpoint.bands.timed.result import TimeBand
+lazy from shiftpoint.bands.timed.result import TimeBand
 
 SEEN, MISSING, WORST = range(3)
 """The places in the array `progress`."""

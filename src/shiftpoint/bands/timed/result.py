@@ -1,14 +1,13 @@
 """A band in time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.bands.conformal import check_enough, check_level
 from shiftpoint.bands.input.curves import Ensemble
@@ -19,11 +18,8 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Bools, Floats
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Settings
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from shiftpoint.bands.timed.monitor import BandMonitor
+lazy from shiftpoint.bands.timed.monitor import BandMonitor
+lazy from shiftpoint.draw.bands import Variable, draw_band
 
 NARROW_GAP = 0.05
 """Of a band's width. Chance leaves narrower gaps near the edges, which are no sign of modes."""
@@ -66,8 +62,6 @@ class TimeBand(Band):
 
     def monitor(self) -> BandMonitor:
         """A monitor that reads a curve from its first time on, and alarms when it leaves."""
-        from shiftpoint.bands.timed.monitor import BandMonitor
-
         return BandMonitor(self)
 
     def overlap(self, other: TimeBand) -> dict[str, float]:
@@ -187,8 +181,6 @@ class TimeBand(Band):
         )
 
     def _draw(self, ax: Axes | None, title: str, check: Check | None) -> Axes:
-        from shiftpoint.draw.bands import Variable, draw_band
-
         model, seen = self.ensemble, None if check is None else check.observed.values
         outside = np.zeros(model.values.shape[1:], dtype=bool)
         if seen is not None:

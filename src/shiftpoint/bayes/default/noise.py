@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
@@ -77,8 +78,6 @@ def _absorb(shared: Floats, statistics: Floats, count: int, row: Floats, taken: 
 
 def column_prior(background: Background, roughness: float, n: int) -> Floats:
     """For `n` values of mean 0 and variance 1, whose differences have twice that `roughness`."""
-    from scipy.special import stdtrit
-
     usual = background.white + background.memory / (1 + background.phi) + background.walk / 2
     lanes = alone(background).lanes.copy()
     kalman.restart(lanes, 0, 1.0)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+lazy from scipy.special import ndtr
 
 from shiftpoint.bayes.default.noise import OUTLIERS, column_prior, noise_model, roughness
 from shiftpoint.bayes.default.process import first_guess, fit_process
@@ -78,8 +79,6 @@ class Ranks:
         return _any_near(found.indices, split, len(values))
 
     def unscale(self, scaled: Floats, values: Floats) -> Floats:
-        from scipy.special import ndtr
-
         return np.asarray(np.quantile(values, ndtr(scaled), method="weibull"))
 
     def next_row(self) -> Floats:

@@ -1,21 +1,18 @@
 """What a causal model answers: a distribution, or the comparison of two actions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result, plain, split_intervals
 from shiftpoint.effects.causal.variables import State, Variable
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.effects import draw_chances
 
 MEAN = "mean"
 
@@ -66,8 +63,6 @@ class Distribution(Result, Mapping[State, float]):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw a bar for each state, or for the 40 likeliest."""
-        from shiftpoint.draw.effects import draw_chances
-
         shown = np.sort(np.argsort(-self.probabilities, kind="stable")[:MOST_BARS])
         return draw_chances(
             ax,
@@ -199,8 +194,6 @@ class CausalEffect(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the headline under the baseline and the action, overall and in the first strata."""
-        from shiftpoint.draw.effects import draw_chances
-
         shown = [each for each in self._headlines if each.difference is not None][: MOST_BARS // 2]
         sides = _phrase(self.settings["against"]), _phrase(self.settings["do"])
         return draw_chances(

@@ -12,8 +12,8 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.effects.causal.elimination import Factor, Scaled, marginal
 from shiftpoint.effects.causal.variables import SLACK, Variable
 
-Variables = Mapping[str, Variable]
-Setting = Mapping[str, int]
+type Variables = Mapping[str, Variable]
+type Setting = Mapping[str, int]
 
 BATCH = -1
 """The number of the axis along which a stack of tables is worked side by side."""

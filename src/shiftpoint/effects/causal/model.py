@@ -20,7 +20,7 @@ from shiftpoint.effects.causal.learning import learn
 from shiftpoint.effects.causal.variables import State, Variable, define
 from shiftpoint.io import formats
 
-Assignment = Mapping[str, Any] | None
+type Assignment = Mapping[str, Any] | None
 
 DRAWS = 2000
 """Of the estimated tables. They place the end of an interval to 1.5% of its width."""
@@ -227,7 +227,7 @@ class CausalModel:
 
 def _check_roles(*roles: Sequence[str] | Mapping[str, int]) -> None:
     seen: set[str] = set()
-    for name in (name for role in roles for name in role):
+    for name in (*role for role in roles):
         if name in seen:
             raise InputError(f"{name!r} can be only one of target, do, given and by")
         seen.add(name)

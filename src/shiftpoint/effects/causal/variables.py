@@ -166,7 +166,7 @@ def _numbers(name: str, table: object) -> Floats | None:
         return None
     try:
         array = np.array(table, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         array = np.empty(())
     if not array.ndim or not array.size:
         raise InputError(f"the table of {name!r} must be rows of numbers, all equally long")

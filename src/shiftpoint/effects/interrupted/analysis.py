@@ -33,7 +33,7 @@ from shiftpoint.effects.interrupted.result import Impact, Placebo
 from shiftpoint.effects.observations import Observations, observe
 
 FamilyName = Literal["auto", "quasipoisson", "poisson", "normal", "gaussian"]
-Period = float | Literal["auto"] | None
+type Period = float | Literal["auto"] | None
 
 TRENDS = ("linear", "quadratic", "spline 3", "spline 6")
 """From stiff to flexible. The data cannot choose among them, so all are shown."""
@@ -271,7 +271,7 @@ def _placebos(
         try:
             with portion(number / count, (number + 1) / count):
                 fits = _fit_all(earlier, false, trends, options, [], strict=False)
-        except (InputError, Unfit):  # too few values, or nothing but zeros, on a side
+        except InputError, Unfit:  # too few values, or nothing but zeros, on a side
             continue
         row, step = data.rows.item(place), combine(fits, 0, options.level)
         estimate = as_reported(step, options.family).value

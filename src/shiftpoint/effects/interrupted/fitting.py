@@ -13,7 +13,7 @@ from shiftpoint.core.student import Mixture, pooled
 from shiftpoint.effects.interrupted.design import Design
 from shiftpoint.effects.interrupted.regression import Unfit, least_squares, log_linear
 
-Interval = tuple[float, float]
+type Interval = tuple[float, float]
 
 SPARE_VALUES = 3
 """Beyond the number of terms: the fewest from which the noise can be judged."""

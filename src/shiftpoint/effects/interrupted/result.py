@@ -1,13 +1,12 @@
 """The result of `impact`: the trends side by side, and what they say together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
@@ -24,9 +23,7 @@ from shiftpoint.effects.interrupted.fitting import (
     combine,
     weigh,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.effects import draw_impact
 
 
 @dataclass(frozen=True)
@@ -163,8 +160,6 @@ class Impact(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the series with each trend's counterfactual, beside the estimates."""
-        from shiftpoint.draw.effects import draw_impact
-
         series, times, fits = self.series, self.series.times, self.by_trend
         return draw_impact(
             ax,

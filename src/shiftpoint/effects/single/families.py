@@ -14,7 +14,7 @@ from scipy import special
 
 from shiftpoint.core.arrays import Floats, Ints
 
-Prior = Mapping[str, float]
+type Prior = Mapping[str, float]
 Random = np.random.Generator
 
 MOST_HYPERGEOMETRIC = 10**9

@@ -1,14 +1,13 @@
 """The result of `single_change`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
@@ -17,9 +16,7 @@ from shiftpoint.core.changes import Changes
 from shiftpoint.core.result import Settings, TooShort, split_intervals
 from shiftpoint.effects.observations import Observations
 from shiftpoint.effects.single.families import Family
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.effects import draw_places
 
 LEVEL = 0.95
 
@@ -135,8 +132,6 @@ class SingleChange(Changes):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the values above the probability of each place, and return the upper axes."""
-        from shiftpoint.draw.effects import draw_places
-
         return draw_places(
             ax,
             super().plot,

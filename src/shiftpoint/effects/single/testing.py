@@ -10,7 +10,7 @@ from shiftpoint.core.jit import kernel, op
 from shiftpoint.core.progress import chunks
 from shiftpoint.effects.single.families import Binomial, Family, Normal, Random, sides
 
-Side = Literal["both", "rise", "fall"]
+type Side = Literal["both", "rise", "fall"]
 
 SIGNS = {"both": 0, "rise": 1, "fall": -1}
 
@@ -23,10 +23,10 @@ VALUE_STEPS = 100
 ROUNDING = 1e-10
 """Statistics that differ by less than this share are tied, as they often are on counts."""
 
-Rule = tuple[float, int, int]
+type Rule = tuple[float, int, int]
 """The gain to reach, the sign of the steps that count, and the fewest values on a side."""
 
-Kind = tuple[bool, bool]
+type Kind = tuple[bool, bool]
 """Whether the family is the normal, and whether the binomial."""
 
 

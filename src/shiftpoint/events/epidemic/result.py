@@ -1,14 +1,13 @@
 """The result of `waves`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
@@ -18,9 +17,7 @@ from shiftpoint.core.times import Time
 from shiftpoint.events.epidemic.counts import Counts
 from shiftpoint.events.epidemic.level import Level
 from shiftpoint.events.epidemic.turns import EDGE
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.waves import draw_waves
 
 RISE_MARGIN = 1.96 * math.sqrt(2)
 """In noise deviations, for the difference of two levels."""
@@ -92,7 +89,7 @@ class Waves(Result):
     @cached_property
     def waves(self) -> tuple[Wave, ...]:
         rows = self._counts.steps.searchsorted(self._turns[:, 1:4]).tolist()
-        return tuple(map(self._wave, self._turns.tolist(), rows))
+        return tuple(map(self._wave, self._turns.tolist(), rows, strict=False))
 
     @property
     def total(self) -> float:
@@ -125,8 +122,6 @@ class Waves(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the counts and their level, with each wave shaded."""
-        from shiftpoint.draw.waves import draw_waves
-
         series, counts = self.series, self._counts
         inside = (counts.steps >= 0) & (counts.steps < len(counts.values))
         return draw_waves(

@@ -32,7 +32,7 @@ grows with the logarithm of the number of blocks beyond 32."""
 STRICTER = 1.5
 """The penalty grows by this factor for as long as clusters can explain the changes."""
 
-Place = Callable[[Ints], list[Cut]]
+type Place = Callable[[Ints], list[Cut]]
 
 
 class Search(NamedTuple):

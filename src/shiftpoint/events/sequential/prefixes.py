@@ -1,13 +1,12 @@
 """Is the rate rising or falling, going by the first n events?"""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from scipy.special import gammainc, gammaincc
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
@@ -17,9 +16,7 @@ from shiftpoint.core.result import Result, Settings
 from shiftpoint.events.sequential.sums import prefix_sums, untied
 from shiftpoint.events.sequential.tails import null_tails
 from shiftpoint.events.timeline import as_events
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.events import draw_prefixes
 
 Statistic = Literal["R", "L", "Z", "Z_B"]
 STATISTICS = get_args(Statistic)
@@ -74,8 +71,6 @@ class PrefixStatistics(Result):
         return {name: getattr(self, name).tolist() for name in ("n", "z", "z_backward", "r", "l")}
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        from shiftpoint.draw.events import draw_prefixes
-
         mean = 2 * (self.n - 1)
         curves = {name: (self._values(name) - mean) / np.sqrt(2 * mean) for name in ("Z", "Z_B")}
         return draw_prefixes(ax, self.n, curves, next(self.lines()))

@@ -1,12 +1,11 @@
 """The size of a change, as how unlike the later events are to copies of the earlier ones."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_resamples
@@ -15,9 +14,7 @@ from shiftpoint.core.result import Result, Settings
 from shiftpoint.core.seeds import Seed, generator
 from shiftpoint.events.resampling import resample
 from shiftpoint.events.trains.indices import INDICES, Similarity
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.events import draw_scores
 
 RANGE = (0.05, 0.95)
 
@@ -55,8 +52,6 @@ class Contrast(Result):
         return {"index": list(INDICES), **columns}
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        from shiftpoint.draw.events import draw_scores
-
         return draw_scores(ax, next(self.lines()), **self.table())
 
     def _findings(self) -> Mapping[str, Any]:

@@ -1,23 +1,20 @@
 """The five similarity indices of Hino, Takano and Murata, for trains without marks."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import check_choice
 from shiftpoint.core.result import Result
 from shiftpoint.events.trains import kernels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.events import draw_barcodes
 
 Index = Literal["filter", "intensity", "synchrony", "nearest", "interval"]
 INDICES: tuple[Index, ...] = get_args(Index)
@@ -93,8 +90,6 @@ class Similarity(Result):
         }
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        from shiftpoint.draw.events import draw_barcodes
-
         scores = ", ".join(f"{index} {self.score(index):.2f}" for index in INDICES)
         return draw_barcodes(ax, {"x": self.x, "y": self.y}, self.length, "time", scores)
 

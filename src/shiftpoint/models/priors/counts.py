@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+lazy from scipy import stats
 
 from shiftpoint.core.arrays import Bools, Floats
 from shiftpoint.core.errors import check_count
@@ -111,8 +112,6 @@ class PoissonGamma(_OfMean):
         return Predictive(predict=_poisson, absorb=_add_count, prior=prior, required=2)
 
     def law(self, statistics: Floats, row: Floats) -> list[Any]:
-        from scipy import stats
-
         return [stats.nbinom(statistics[0], statistics[1] / (statistics[1] + row[EXPOSURE]))]
 
     def rejects(self, rows: Floats) -> tuple[Bools, str]:
@@ -142,8 +141,6 @@ class BetaBinomial(_OfMean):
         return Predictive(predict=_binomial, absorb=_add_trials, prior=prior, required=2)
 
     def law(self, statistics: Floats, row: Floats) -> list[Any]:
-        from scipy import stats
-
         return [stats.betabinom(int(row[EXPOSURE]), statistics[0], statistics[1])]
 
     def rejects(self, rows: Floats) -> tuple[Bools, str]:
@@ -172,8 +169,6 @@ class GammaGamma(_OfMean):
         return Predictive(predict=_gamma, absorb=_add_time, prior=prior, shared=shared)
 
     def law(self, statistics: Floats, row: Floats) -> list[Any]:
-        from scipy import stats
-
         return [stats.betaprime(self.shape, statistics[0], scale=statistics[1])]
 
     def rejects(self, rows: Floats) -> tuple[Bools, str]:

@@ -14,8 +14,8 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.jit import op
 from shiftpoint.models.priors.model import BayesianModel, Predictive, Step, as_table
 
-Density = Callable[[Floats, float], float]
-Absorb = Callable[[Floats, float], None]
+type Density = Callable[[Floats, float], float]
+type Absorb = Callable[[Floats, float], None]
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class CustomPrior(BayesianModel):
             with np.errstate(all="ignore"):
                 density = self.log_density(statistics, x)
                 self.absorb(statistics, x)
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             return False
         return math.isfinite(density)
 

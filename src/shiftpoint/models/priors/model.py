@@ -18,8 +18,8 @@ from shiftpoint.core.jit import op
 from shiftpoint.models.cost import CostModel
 from shiftpoint.models.normal import MeanVar
 
-Step = Callable[[Floats, Floats, int, Floats, Floats], None]
-Skip = Callable[[Floats, Floats, int], None]
+type Step = Callable[[Floats, Floats, int, Floats, Floats], None]
+type Skip = Callable[[Floats, Floats, int], None]
 
 LARGEST = 1e100
 """Of values, parameters and the parameters' inverses. Their squares and ratios are finite."""
@@ -142,7 +142,7 @@ def as_table(name: str, cells: object, shape: tuple[int, ...] | None = None) -> 
     """A parameter as a tuple of floats, or with a `shape` as tuples of them, which are frozen."""
     try:
         array = np.array(cells, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         array = np.array(np.nan)
     fits = array.ndim == 1 and array.size if shape is None else array.shape == shape
     if not fits or not (np.abs(array) <= LARGEST).all():

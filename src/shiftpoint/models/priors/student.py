@@ -8,6 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
+lazy from scipy import stats
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.fastmath import log, log_rising
@@ -45,7 +46,5 @@ def learn_variance(statistics: Floats, count: int, taken: Floats) -> None:
 
 def student_law(statistics: Floats) -> Any:
     """The next value's distribution, if the errors are those of a value of 0."""
-    from scipy import stats
-
     errors, variances, shapes, rates = statistics[:GAMMAS]
     return stats.t(2 * shapes, -errors, np.sqrt(rates * variances / shapes))

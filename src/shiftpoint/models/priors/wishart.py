@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy import stats
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError
@@ -100,8 +101,6 @@ class NormalInvWishart(BayesianModel):
         return Predictive(predict=_predict, absorb=_absorb, prior=prior, required=d)
 
     def law(self, statistics: Floats, row: Floats) -> list[Any]:
-        from scipy import stats
-
         d = self.columns
         freedoms = statistics[FREEDOM] + 1 - d
         squares = diagonal_of_matrix(statistics[MEANS + d :], d) * (1 + statistics[DOUBT])

@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.lazy import cached_property
 from shiftpoint.offline.default.kalman import bank
 
 MEMORIES = (0.25, 0.5, 0.7, 0.85, 0.95)
@@ -120,7 +119,7 @@ class Backgrounds:
         return sum(not row.line for row in self.rows)
 
     @cached_property
-    def lines(self) -> "Backgrounds":
+    def lines(self) -> Backgrounds:
         """Those that have one."""
         return Backgrounds(self.rows[self.levels :], self.weights[self.levels :])
 

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.lazy import cached_property
 from shiftpoint.core.robust import deviation, median, noise_scale, resolution, running_median
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.power import Power, find_power
@@ -22,7 +22,7 @@ from shiftpoint.offline.default.season import (
     level_under,
 )
 
-Period = int | Literal["auto"] | None
+type Period = int | Literal["auto"] | None
 
 CLIP = 3.0
 """Outliers are pulled in to this many noise deviations, which barely touches normal data."""
@@ -70,7 +70,7 @@ class Signal:
     centre: float
     grain: float
     season: Season | None
-    plain: "Plain | None" = None
+    plain: Plain | None = None
 
     @cached_property
     def dither(self) -> Floats:

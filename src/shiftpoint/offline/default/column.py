@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import kernel
-from shiftpoint.core.lazy import cached_property
 from shiftpoint.core.robust import deviation, median
 from shiftpoint.offline.default.backgrounds import TAILS, Backgrounds
 from shiftpoint.offline.default.prior import MIRRORED, length_scores
@@ -40,12 +40,12 @@ class Column:
         return len(self.values)
 
     @cached_property
-    def mirrored(self) -> "Column":
+    def mirrored(self) -> Column:
         """The column with time running backwards."""
         return Column(self.values[::-1].copy(), self.weights[::-1].copy(), -self.positions[::-1])
 
     @cached_property
-    def observed(self) -> "Column":
+    def observed(self) -> Column:
         """The column without its missing values."""
         seen = ~np.isnan(self.values)
         if seen.all():

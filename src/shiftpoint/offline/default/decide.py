@@ -14,7 +14,7 @@ from shiftpoint.offline.default.model import Fit, Model
 from shiftpoint.offline.default.partition import partition
 from shiftpoint.offline.default.places import most_probable
 
-Noises = Sequence[tuple[Background, float]]
+type Noises = Sequence[tuple[Background, float]]
 """Each column's background and variance."""
 
 CRITICAL_RATE = 0.05

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.lazy import cached_property
 from shiftpoint.offline.default.backgrounds import Backgrounds
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.evidence import Evidence, weigh
@@ -30,7 +30,7 @@ class Model:
     def __len__(self) -> int:
         return len(self.columns[0])
 
-    def fit(self, changes: Ints) -> "Fit":
+    def fit(self, changes: Ints) -> Fit:
         bounds = np.concatenate(([0], changes, [len(self)]))
         return Fit(self, bounds, [weigh(column, self.rivals, bounds) for column in self.columns])
 
@@ -113,7 +113,7 @@ class Fit:
         prior += count_score(n, count - 1) - count_score(n, count)
         return self.model.data_score(without) - self._data_score + prior
 
-    def narrowed(self) -> "Fit":
+    def narrowed(self) -> Fit:
         """The fit under only the backgrounds that suit a column with these changes or with none."""
         everything = (*self.evidence, *self.model.unchanged)
         kept = np.any([each.scores < each.scores.min() + HOPELESS for each in everything], axis=0)

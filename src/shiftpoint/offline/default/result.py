@@ -16,6 +16,7 @@ from shiftpoint.offline.default.model import NO_CHANGES
 from shiftpoint.offline.default.outline import outline
 from shiftpoint.offline.default.places import Places
 from shiftpoint.offline.default.sizes import Measured, Size, measure
+lazy from shiftpoint.offline.default.detection import detect
 
 TAKES_PART = 1.5
 """A further column is listed with a change if its difference is this many times its 95% margin."""
@@ -41,7 +42,7 @@ class Detection(Changes):
 
     # The analysis sees only the usable rows and columns. Data without noise need none. A compact
     # result holds the function that gives the whole one again.
-    _work: "Analysis | Callable[..., Detection] | None"
+    _work: Analysis | Callable[..., Detection] | None
     _rows: Ints
     _columns: Sequence[int]
 
@@ -53,8 +54,6 @@ class Detection(Changes):
 
     def _compact(self) -> Self:
         """A tenth of the size, for holding or sending thousands. A plot then takes longer."""
-        from shiftpoint.offline.default.detection import detect
-
         if self._work is None:
             return self
         rows = self._rows if len(self._rows) < len(self.series) else _every_row(len(self.series))

@@ -13,7 +13,7 @@ from shiftpoint.offline.default.season import recurrence
 FEW_CYCLES = 20
 """With fewer, a cycle is fitted again once the steps are known."""
 
-Analyse = Callable[[Sequence[Signal]], Analysis]
+type Analyse = Callable[[Sequence[Signal]], Analysis]
 
 
 def simplest(

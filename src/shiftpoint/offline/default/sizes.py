@@ -45,7 +45,7 @@ class Measured:
     pace: float  # of the column's clock, per time step
     evidence: Evidence
     bounds: Ints
-    tested: "Measured | None" = None  # on another scale, where the kind of a change is clearer
+    tested: Measured | None = None  # on another scale, where the kind of a change is clearer
 
     def shifts(self) -> Iterator[Size]:
         """Levels under the best background, with a margin that allows for the others."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+lazy from scipy.spatial.distance import cdist
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_count, check_flags, check_number
@@ -122,8 +123,6 @@ def _block_sizes(option: Any, n: int) -> Ints:
 
 def _energies(rows: Floats, sizes: Ints, exponent: float) -> Floats:
     """The energy distance between each two blocks, a row's distance to itself included."""
-    from scipy.spatial.distance import cdist
-
     starts, blocks = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
     means = np.zeros((len(sizes), len(sizes)))
     for first, stop in chunks(len(rows), rows.size * PAIR_STEPS):

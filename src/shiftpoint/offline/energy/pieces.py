@@ -36,7 +36,7 @@ class Piece:
         top = float(strengths.max())
         return top, self.start + int((strengths >= top - ROUNDING * abs(top)).argmax())
 
-    def halves(self) -> list["Piece"]:
+    def halves(self) -> list[Piece]:
         cut = self.best[1]
         bounds = (self.start, cut), (cut, self.stop)
         return [Piece(self.columns, start, stop, self.scan) for start, stop in bounds]

@@ -20,7 +20,7 @@ from shiftpoint.core.jit import kernel, op
 from shiftpoint.core.keys import uniform_key
 from shiftpoint.core.progress import chunks
 
-Search = Literal["exact", "grid", "end"]
+type Search = Literal["exact", "grid", "end"]
 
 GRID_RATIO = 0.95
 """Between successive ends. At 0.8, a bump that ends between two of them is often missed."""

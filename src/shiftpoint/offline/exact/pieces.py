@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from shiftpoint.core.progress import portion
 from shiftpoint.models.cost import NEGLIGIBLE, Cost
 from shiftpoint.offline.exact.solve import by_count, by_penalty
 from shiftpoint.offline.exact.trail import Solution
-
-Outcome = TypeVar("Outcome")
 
 PROHIBITIVE = 1e300
 """A penalty that no change can pay, and that can still be added to itself."""
@@ -81,7 +79,7 @@ class Pieces:
         """The best segmentation for a penalty of `penalty * 2**exponent`."""
         return self.join(self.map(lambda piece: piece.solve(penalty, exponent, self.min_size)))
 
-    def map(self, work: Callable[[Piece], Outcome]) -> list[Outcome]:
+    def map[Outcome](self, work: Callable[[Piece], Outcome]) -> list[Outcome]:
         """Do the work on each piece, within its portion of the progress bar."""
         n, outcomes = self.pieces[-1].start + self.pieces[-1].cost.n, []
         for piece in self.pieces:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.jit import kernel
 
-Links = NDArray[np.uint32]
+type Links = NDArray[np.uint32]
 
 
 class Solution(NamedTuple):

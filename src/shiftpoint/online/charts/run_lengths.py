@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtr, ndtr, pdtr
+lazy from scipy.optimize import brentq
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.online.charts import state as at
@@ -102,8 +103,6 @@ def lattice_chain(family: Family, slope: float, offset: float, top: int, mean: f
 
 def solve(run_length: Callable[[float], float], arl0: float, low: float, high: float) -> float:
     """The threshold that gives `arl0`, starting from a guess at its range."""
-    from scipy.optimize import brentq
-
     if run_length(low) >= arl0:
         return low
     while run_length(high) < arl0:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+lazy from scipy.special import digamma
 
 from shiftpoint.core.arrays import Floats
 from shiftpoint.online.statistics import moments, ranks
@@ -22,15 +23,11 @@ def _glr_terms(sizes: Floats) -> Floats:
 
 def _exact_glr_terms(sizes: Floats) -> Floats:
     """With these the statistic's mean is exactly 2."""
-    from scipy.special import digamma
-
     return np.asarray(-sizes * (np.log(2 / sizes) + digamma((sizes - 1) / 2)) / 2)
 
 
 def _exact_rate_terms(sizes: Floats) -> Floats:
     """With these the statistic's mean is exactly 1."""
-    from scipy.special import digamma
-
     return np.asarray(2 * sizes * (np.log(sizes) - digamma(sizes)))
 
 

@@ -20,10 +20,10 @@ WORK_ROWS = 6
 # A mirrored row runs from the largest size down, so that it lines up with the left side's size.
 SIZES, INVERSES, TERMS, INVERSES_MIRRORED, TERMS_MIRRORED, OPTIONS = range(6)
 
-Push = Callable[[Floats, Floats, int, float, float, bool], None]
+type Push = Callable[[Floats, Floats, int, float, float, bool], None]
 """`push(work, tables, t, value, key, full)` appends to `t` values. If `full`, the oldest leaves."""
 
-Scan = Callable[[Floats, Floats, int, float], tuple[int, int]]
+type Scan = Callable[[Floats, Floats, int, float], tuple[int, int]]
 """`scan(work, tables, t, limit)` fills in the strength of the splits in the range that it returns.
 Those that do not exceed `limit` may be given too low."""
 

@@ -10,7 +10,7 @@ from shiftpoint.topology.rips.bits import bit
 from shiftpoint.topology.rips.cocycles import LAST_LABEL, LIVING, WORDS, Cocycles, forget, has_room
 from shiftpoint.topology.rips.edge import BIRTH, DEATH, Bars, Graph, add_edge, open_bar
 
-Memory = tuple[Any, ...]
+type Memory = tuple[Any, ...]
 """The place, each edge's ends and the lasting part of the graph; the loops, cavities and bars.
 
 They come as plain tuples, which Numba takes in three times as fast as named ones.

@@ -25,7 +25,7 @@ BYTES_PER_TRIANGLE = 4.5
 MOST_KEPT = 2**24
 """Bytes. A workspace up to this size is kept, since making it takes longer than a small matrix."""
 
-_kept: dict[tuple[int, int], "_Workspace"] = {}
+_kept: dict[tuple[int, int], _Workspace] = {}
 
 
 def check_memory(n: int, top: int, max_memory: float, more: int = 0) -> float:
@@ -82,7 +82,9 @@ class _Workspace:
         cells = sum(map(math.prod, shapes)) + 3 * rows * 2
         # The old arrays live on while they are copied.
         self.size = check_memory(self._n, self._top, max_memory, 2 * 8 * cells)
-        self.loops, self.cavities = map(_enlarged, (self.loops, self.cavities), shapes)
+        self.loops, self.cavities = map(
+            _enlarged, (self.loops, self.cavities), shapes, strict=False
+        )
         self.bars = self.bars._replace(table=_padded(self.bars.table, (3, rows, 2), 0))
         self.memory = self._fixed, tuple(self.loops), tuple(self.cavities), tuple(self.bars)
 

@@ -10,6 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+lazy from sklearn.base import clone
+lazy from sklearn.ensemble import HistGradientBoostingClassifier
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.jit import kernel
@@ -43,7 +45,7 @@ class Forest:
         It is given the columns in bins, since with weights its own binning takes most of the time.
         """
         edges = np.quantile(features, np.arange(1, BINS) / BINS, axis=0)
-        binned = np.column_stack(list(map(np.searchsorted, edges.T, features.T)))
+        binned = np.column_stack(list(map(np.searchsorted, edges.T, features.T, strict=False)))
         model = default_model()  # loads OpenMP, which can be limited only from then on
         # Its threads spin while they wait, and all but stop on a machine that is busy.
         with threadpool_limits(1, "openmp"):
@@ -80,8 +82,6 @@ class Forest:
 
 def default_model() -> Any:
     """Early stopping is off, since it would validate on shuffled windows that overlap."""
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
     return HistGradientBoostingClassifier(
         max_depth=DEPTH, class_weight="balanced", early_stopping=False, random_state=0
     )
@@ -91,8 +91,6 @@ def train(model: Any, features: Floats, numbers: Ints) -> Any:
     """A fitted copy of `model`, or if None the default. `numbers` count the states from 0."""
     if model is None:
         return Forest.grow(features, numbers)
-    from sklearn.base import clone
-
     fitted = clone(model, safe=False)
     fitted.fit(features, numbers)
     return fitted

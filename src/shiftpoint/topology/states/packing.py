@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+lazy from skops.io import dumps, get_untrusted_types, loads
 
 from shiftpoint.core.errors import InputError
 from shiftpoint.topology.states.classifier import Forest, score
@@ -13,8 +14,6 @@ REMEDY = "give the fitted classifier, or its predictor, as model= of shiftpoint.
 
 def pack(classifier: Any) -> Any:
     """The classifier as an array of bytes."""
-    from skops.io import dumps
-
     try:
         return np.frombuffer(dumps(classifier), dtype=np.uint8)
     except Exception as error:  # a foreign object can fail in any way
@@ -28,8 +27,6 @@ def unpack(packed: bytes | None, trusted: Sequence[str]) -> Any:
     """The reverse. Only the types that skops or the caller trusts are built."""
     if packed is None:
         raise InputError(f"this state was saved without its classifier; {REMEDY}")
-    from skops.io import get_untrusted_types, loads
-
     try:
         if not (doubtful := sorted(set(get_untrusted_types(data=packed)) - set(trusted))):
             return loads(packed, trusted=list(trusted))

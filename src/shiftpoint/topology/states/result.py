@@ -1,23 +1,20 @@
 """The predicted states of one run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.lazy import cached_property
 from shiftpoint.core.result import Result
 from shiftpoint.topology.extraction import stamps, time_axis
 from shiftpoint.topology.states.runs import UNLABELLED, Run, State, as_state
 from shiftpoint.topology.states.switches import StateAlarm
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.states import draw_states
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -79,8 +76,6 @@ class States(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the channels over bands of the true state, and a strip of the predicted one."""
-        from shiftpoint.draw.states import draw_states
-
         series, number = self.series, {state: k for k, state in enumerate(self.states)}
         truth = [number.get(as_state(label), UNLABELLED) for label in series.labels or ()]
         # A prediction is drawn at the rows that it is about, until the next one.

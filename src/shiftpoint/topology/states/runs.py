@@ -1,10 +1,8 @@
 """Runs of channels with a label for each row. No window or label crosses between runs."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +17,9 @@ from shiftpoint.core.series import Series, as_series
 from shiftpoint.core.times import Times, as_times
 from shiftpoint.topology.extraction import check_length
 from shiftpoint.topology.recipe import Recipe
+lazy from shiftpoint.core.columns import Frame
 
-if TYPE_CHECKING:
-    from shiftpoint.core.columns import Frame
-
-State = int | float | str
+type State = int | float | str
 
 RUN_NAMES = ("run", "trial", "episode", "recording", "subject")
 """A column with such a name and repeated values divides the rows, even if it holds numbers."""

@@ -1,13 +1,12 @@
 """How well the coming state is predicted on data that the model has not seen."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from shiftpoint.core import text
 from shiftpoint.core.arrays import Bools, Ints
@@ -17,9 +16,7 @@ from shiftpoint.core.result import Result
 from shiftpoint.topology.states.classifier import score, train
 from shiftpoint.topology.states.examples import Examples
 from shiftpoint.topology.states.runs import State
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from shiftpoint.draw.states import draw_confusion
 
 FOLDS = 5
 
@@ -28,7 +25,7 @@ FORMAT_VERSION = 1
 
 RIVALS = {"model": "the model", "plain": "without topology", "stays": "the label stays"}
 
-Fold = tuple[Bools, Bools]
+type Fold = tuple[Bools, Bools]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +82,7 @@ class Validation(Result):
             cells.append([name, *(f"{count:,}" for count in counts)])
         first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
         for name, *row in cells:
-            yield "  ".join(["", name.ljust(first), *map(str.rjust, row, widths)])
+            yield "  ".join(["", name.ljust(first), *map(str.rjust, row, widths, strict=False)])
         if unseen := list(compress(self.states, self.model.confusion.sum(axis=1) == 0)):
             yield f"  not tested, since no held-out window has it: {text.listing(unseen)}; add runs"
         if self.outlook:
@@ -99,8 +96,6 @@ class Validation(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the confusion matrix."""
-        from shiftpoint.draw.states import draw_confusion
-
         scores = (
             f"{words} {getattr(self, name).balanced_accuracy:.3f}" for name, words in RIVALS.items()
         )

@@ -1,9 +1,0 @@
-from .counts import outbreaks as outbreaks
-from .epidemics import sir as sir
-from .epidemics import sir_agents as sir_agents
-from .oscillators import Oscillators as Oscillators
-from .oscillators import kuramoto as kuramoto
-from .oscillators import kuramoto_runs as kuramoto_runs
-from .piecewise import steps as steps
-from .points import hawkes as hawkes
-from .points import poisson_process as poisson_process
