@@ -24,7 +24,7 @@ from shiftpoint.events.sequential.prefixes import STATISTICS, Statistic
 from shiftpoint.events.sequential.sums import untied
 from shiftpoint.events.timeline import Events, as_events
 
-Method = Literal["likelihood", "sequential"]
+type Method = Literal["likelihood", "sequential"]
 
 LEAST_DISPERSION = 1e-6
 """Below this, intervals have no width that a float can hold."""
@@ -79,7 +79,7 @@ def detect(
     ('rise', 100, 26)
     """
     alpha = check_probability("alpha", alpha)
-    check_choice("method", method, get_args(Method))
+    check_choice("method", method, get_args(Method.__value__))
     check_choice("statistic", statistic, STATISTICS)
     first = check_count("first", first, least=2)
     if dispersion is not None:

@@ -21,7 +21,7 @@ from shiftpoint.online.runs.limits import USUAL_SMOOTHING, Design, limits_for
 from shiftpoint.online.runs.run import STARTUP, WINDOW, Run
 from shiftpoint.online.statistics.registry import STATISTICS
 
-Restart = Literal["fresh", "replay"]
+type Restart = Literal["fresh", "replay"]
 
 SHORTEST_STARTUP = 10
 
@@ -85,7 +85,7 @@ class ChangePointModel(Detector):
     ) -> None:
         self._statistic = self._statistics[check_choice("statistic", statistic, self._statistics)]
         check_flags(independent=independent)
-        check_choice("restart", restart, get_args(Restart))
+        check_choice("restart", restart, get_args(Restart.__value__))
         startup = check_count("startup", startup, least=SHORTEST_STARTUP)
         window = None if window is None else check_count("window", window, least=startup)
         if (window or startup) > LONGEST_WINDOW:

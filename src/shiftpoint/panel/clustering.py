@@ -21,7 +21,7 @@ from shiftpoint.panel.changesets import ChangeSet, as_numbers, change_set
 from shiftpoint.panel.result import FORMAT_VERSION, Panel, series_name
 lazy from shiftpoint.draw.tree import draw_tree
 
-Linkage = Literal["complete", "average", "single"]
+type Linkage = Literal["complete", "average", "single"]
 
 MOST_SERIES = 20_000
 """Their distances take 1.6 GB, and linking them as much again."""
@@ -196,7 +196,7 @@ def tree(changes: Any, *, linkage: Linkage = "complete", n_groups: int | None = 
     >>> found.groups, found.unchanged, found.heights
     ({'A': 1, 'B': 2, 'C': 1}, ('D',), array([ 5., 70.]))
     """
-    check_choice("linkage", linkage, get_args(Linkage))
+    check_choice("linkage", linkage, get_args(Linkage.__value__))
     if (isinstance(changes, str | Result) and not isinstance(changes, Panel)) or not np.iterable(
         changes
     ):

@@ -12,7 +12,7 @@ from shiftpoint.core.errors import InputError, check_choice, check_count, check_
 from shiftpoint.core.progress import chunks
 from shiftpoint.core.seeds import Seed, generator
 
-Noise = Literal["normal", "t3", "poisson"]
+type Noise = Literal["normal", "t3", "poisson"]
 
 LONGEST = 100_000_000
 """800 MB of values."""
@@ -58,7 +58,7 @@ def steps(
     array([10., 10., 10., 10., 20., 20.])
     """
     n = check_length(n)
-    check_choice("noise", noise, get_args(Noise))
+    check_choice("noise", noise, get_args(Noise.__value__))
     sigma = check_number("sigma", sigma, least=0, most=LARGEST)
     if abs(check_number("autocorrelation", autocorrelation)) >= 1:
         raise InputError(f"autocorrelation must be between -1 and 1; got {autocorrelation!r}")

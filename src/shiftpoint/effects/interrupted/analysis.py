@@ -32,7 +32,7 @@ from shiftpoint.effects.interrupted.regression import Diverged, Unfit
 from shiftpoint.effects.interrupted.result import Impact, Placebo
 from shiftpoint.effects.observations import Observations, observe
 
-FamilyName = Literal["auto", "quasipoisson", "poisson", "normal", "gaussian"]
+type FamilyName = Literal["auto", "quasipoisson", "poisson", "normal", "gaussian"]
 type Period = float | Literal["auto"] | None
 
 TRENDS = ("linear", "quadratic", "spline 3", "spline 6")
@@ -110,7 +110,7 @@ def impact(
     >>> round(result.estimate), result.pvalue < 0.001, result.depends_on_trend
     (-6, True, False)
     """
-    chosen = check_choice("family", family, get_args(FamilyName))
+    chosen = check_choice("family", family, get_args(FamilyName.__value__))
     names = TRENDS if trend is None else trend if isinstance(trend, list | tuple) else [trend]
     trends = list(dict.fromkeys(map(check_trend, names or [names])))
     harmonics, level = check_count("harmonics", harmonics), check_probability("level", level)

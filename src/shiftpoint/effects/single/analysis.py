@@ -34,7 +34,7 @@ from shiftpoint.effects.single.families import (
 from shiftpoint.effects.single.result import LEVEL, Levels, SingleChange, too_short
 from shiftpoint.effects.single.testing import SIGNS, Search, Side, exposure_inflation, pvalue
 
-FamilyName = Literal["auto", "binomial", "poisson", "normal"]
+type FamilyName = Literal["auto", "binomial", "poisson", "normal"]
 
 MOST_VALUES = 5_000_000
 """The posteriors of all their splits take about 2 GB."""
@@ -100,7 +100,7 @@ def single_change(
     >>> result.indices, round(result.before, 3), round(result.after, 3)
     (array([8]), 0.1, 0.205)
     """
-    check_choice("family", family, get_args(FamilyName))
+    check_choice("family", family, get_args(FamilyName.__value__))
     check_choice("side", side, SIGNS)
     search = Search(side, check_count("min_size", min_size, least=1))
     alpha, random = check_probability("alpha", alpha), generator(rng)

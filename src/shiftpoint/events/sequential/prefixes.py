@@ -18,8 +18,8 @@ from shiftpoint.events.sequential.tails import null_tails
 from shiftpoint.events.timeline import as_events
 lazy from shiftpoint.draw.events import draw_prefixes
 
-Statistic = Literal["R", "L", "Z", "Z_B"]
-STATISTICS = get_args(Statistic)
+type Statistic = Literal["R", "L", "Z", "Z_B"]
+STATISTICS = get_args(Statistic.__value__)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -16,8 +16,8 @@ from shiftpoint.core.result import Result
 from shiftpoint.events.trains import kernels
 lazy from shiftpoint.draw.events import draw_barcodes
 
-Index = Literal["filter", "intensity", "synchrony", "nearest", "interval"]
-INDICES: tuple[Index, ...] = get_args(Index)
+type Index = Literal["filter", "intensity", "synchrony", "nearest", "interval"]
+INDICES: tuple[Index, ...] = get_args(Index.__value__)
 
 SPARSE = 6.0
 """With more bandwidths than this for each event, the near pairs are fewer than a grid's points."""

@@ -93,7 +93,7 @@ def e_divisive(
     >>> result.indices, result[0].kind
     (array([152]), 'spread')
     """
-    check_choice("search", search, get_args(Search))
+    check_choice("search", search, get_args(Search.__value__))
     scan = Scan(search, check_count("min_size", min_size, least=2), check_exponent(exponent))
     alpha, count = check_probability("alpha", alpha), check_resamples(n_resamples)
     seed = int(generator(rng).integers(2**62))

@@ -26,7 +26,7 @@ from shiftpoint.online.detector import Detector, check_arl0, check_seed, check_t
 from shiftpoint.online.runs.run import Run
 from shiftpoint.online.statistics.window import FIRST, Statistic
 
-Side = Literal["both", "rise", "fall"]
+type Side = Literal["both", "rise", "fall"]
 
 ON_SCORES = Statistic(push_chart, scan_chart, is_sound=lambda work, t: is_sound(work[FIRST]))
 
@@ -98,7 +98,7 @@ class Chart(Detector):
         exposure: Any = 1.0,
         rng: int = 0,
     ) -> None:
-        check_choice("side", side, get_args(Side))
+        check_choice("side", side, get_args(Side.__value__))
         self._code = CODES[check_choice("family", family, CODES)]
         mean = self._planned_mean(baseline, sigma, threshold, own)
         if mean is None:

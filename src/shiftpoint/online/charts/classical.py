@@ -21,7 +21,7 @@ from shiftpoint.online.charts import state as at
 from shiftpoint.online.charts.chart import Chart, Options
 from shiftpoint.online.charts.run_lengths import MOST_STATES, Chain
 
-Limits = Literal["fixed", "exact"]
+type Limits = Literal["fixed", "exact"]
 
 LATTICE_POINTS = 10
 """Between the mean and a count CUSUM's allowance, so that rounding moves it by at most 5%."""
@@ -291,7 +291,9 @@ class Ewma(Solvable):
         smoothing = check_probability("smoothing", own["smoothing"])
         check_number("smoothing", smoothing, least=0.001)
         self._chart[at.SMOOTHING] = smoothing
-        self._chart[at.EXACT] = check_choice("limits", own["limits"], get_args(Limits)) == "exact"
+        self._chart[at.EXACT] = (
+            check_choice("limits", own["limits"], get_args(Limits.__value__)) == "exact"
+        )
         # The CUSUM that dates the change aims at the size to which the average is most alert.
         size = min(2 * math.sqrt(smoothing), 1.0)
         self._aim(size if self._family.code == at.NORMAL else self._family.usual_shift**size)
