@@ -25,23 +25,11 @@ class TooShort(str):
     """A note that a series was not tested. Its "no change" must not pass for a verdict."""
 
 
-class Settings(Mapping[str, Any]):
-    """The options that a method really used. Read-only and, unlike a mapping proxy, picklable."""
-
-    def __init__(self, **options: Any) -> None:
-        self._options = options
-
-    def __getitem__(self, name: str) -> Any:
-        return self._options[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._options)
-
-    def __len__(self) -> int:
-        return len(self._options)
+class Settings(frozendict[str, Any]):
+    """The options that a method really used."""
 
     def __repr__(self) -> str:
-        return repr(self._options)
+        return repr(dict(self))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -59,7 +59,9 @@ def noise_scale(values: Floats, lag: int = 1) -> float:
 
 def resolution(values: Floats) -> float:
     """The smallest gap between distinct values, of which there have to be two."""
-    return float(np.diff(np.unique(values)).min())
+    ordered = np.sort(values)
+    gaps = ordered[1:] - ordered[:-1]
+    return float(gaps[gaps > 0].min())
 
 
 def running_median(values: Floats, half: int) -> Floats:

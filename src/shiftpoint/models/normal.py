@@ -49,14 +49,15 @@ class Mean:
 
     def segment_cost(self, values: Floats, positions: Ints) -> Cost:
         sums, squares, exponent, ragged, strained = centred_sums(values)
+        total = sum(squares.tolist())
         return DirectCost(
             evaluate=_ragged_mean_cost if ragged else mean_cost,
             tables=(sums, running_counts(values)) if ragged else sums,
             n=len(values),
             work=values.shape[1],
-            offset=float(squares.sum()),
+            offset=total,
             exponent=2 * exponent,
-            rounding=ROUNDING * float(squares.sum()),
+            rounding=ROUNDING * total,
             zoom=zooming(self, values, positions) if strained else None,
         )
 

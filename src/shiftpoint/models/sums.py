@@ -7,6 +7,7 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.jit import kernel, op
+from shiftpoint.core.robust import select
 from shiftpoint.models.cost import NEGLIGIBLE
 
 ROUNDING = 4 * float(np.finfo(np.float64).eps)
@@ -31,15 +32,18 @@ def centred(values: Floats, *, shift: bool = True) -> tuple[Floats, int]:
     The largest magnitude comes out near 1, and missing cells become 0. Scaling by a power of two
     is exact, so ties stay ties.
     """
+    values = np.ascontiguousarray(values)
     centres = _centres(values) if shift else np.zeros(values.shape[1])
     scaled = np.empty(values.shape)
-    return scaled, _shift_and_scale(np.ascontiguousarray(values), centres, scaled)
+    return scaled, _shift_and_scale(values, centres, scaled)
 
 
 def centred_apart(values: Floats, shifts: list[bool]) -> tuple[Floats, Ints]:
     """As `centred`, with a scale for each column."""
-    parts = [centred(values[:, j : j + 1], shift=shift) for j, shift in enumerate(shifts)]
-    return np.hstack([part[0] for part in parts]), np.array([part[1] for part in parts])
+    scaled, exponents = np.empty(values.shape), np.empty(len(shifts), np.int64)
+    for j, shift in enumerate(shifts):
+        scaled[:, j : j + 1], exponents[j] = centred(values[:, j : j + 1], shift=shift)
+    return scaled, exponents
 
 
 class CentredSums(NamedTuple):
@@ -58,7 +62,7 @@ def centred_sums(values: Floats) -> CentredSums:
     sums, squares, exponent = np.empty((n + 1, width)), np.empty(width), 0
     values, sums[0] = np.ascontiguousarray(values), 0.0
     missing = _accumulate(values, _centres(values), sums, sums[:0], squares)
-    if not 1 / SAFE_SQUARES < squares.max() < SAFE_SQUARES:
+    if not 1 / SAFE_SQUARES < max(squares.tolist()) < SAFE_SQUARES:
         values, exponent = centred(values)
         _accumulate(values, np.zeros_like(squares), sums, sums[:0], squares)
     return CentredSums(sums, squares, exponent, missing > 0, is_strained(values, squares))
@@ -92,34 +96,48 @@ def column_squares(values: Floats) -> Floats:
     return squares
 
 
-def fine_steps(values: Floats) -> Floats:
-    """For each column, a small difference between unequal neighbours: the detail to be kept."""
-    stride = len(values) // SAMPLE + 1
-    steps = np.abs(values[1::stride] - values[:-1:stride])
-    if len(steps) and (steps > 0).all():
-        return np.asarray(np.sort(steps, axis=0)[int(FINE_SHARE * len(steps))])
-    return np.array([_fine_step(column) for column in values.T])
-
-
 def is_strained(values: Floats, squares: Floats) -> bool:
     """Whether the rounding of a column's `squares` comes near the detail of its values."""
-    return bool((ROUNDING * squares > NEGLIGIBLE * fine_steps(values) ** 2).any())
+    steps = fine_steps(np.ascontiguousarray(values)).tolist()
+    return any(
+        ROUNDING * square > NEGLIGIBLE * step * step
+        for square, step in zip(squares.tolist(), steps, strict=True)
+    )
 
 
-def _fine_step(column: Floats) -> float:
-    """With ties or gaps the steps may be too rare to sample."""
-    steps = np.abs(np.diff(column[~np.isnan(column)]))
-    steps = steps[steps > 0]
-    rank = int(FINE_SHARE * len(steps))
-    return float(np.partition(steps, rank)[rank]) if len(steps) else math.inf
+@kernel
+def fine_steps(values: Floats) -> Floats:
+    """For each column, a small difference between unequal neighbours: the detail to be kept."""
+    fine, stride = np.empty(values.shape[1]), len(values) // SAMPLE + 1
+    sample = np.empty((len(values) + stride - 2) // stride)
+    for column in range(len(fine)):
+        steps, count = sample, 0
+        for row in range(1, len(values), stride):
+            steps[count] = abs(values[row, column] - values[row - 1, column])
+            count += steps[count] > 0
+        if count < len(sample):  # with ties or gaps the steps may be too rare to sample
+            steps, count, last = np.empty(len(values)), 0, math.nan
+            for value in values[:, column]:
+                steps[count] = abs(value - last)
+                count += steps[count] > 0
+                last = last if math.isnan(value) else value
+        fine[column] = select(steps[:count], FINE_SHARE) if count else math.inf
+    return fine
 
 
+@kernel
 def _centres(values: Floats) -> Floats:
-    sample = np.sort(values[:: len(values) // SAMPLE + 1], axis=0)
-    centres: Floats = sample[len(sample) // 2]
-    for column in np.flatnonzero(np.isnan(sample[-1])):
-        observed = values[~np.isnan(values[:, column]), column, None]
-        centres[column] = _centres(observed)[0] if len(observed) else 0.0
+    """For each column, the median of the first observed value in each stretch of rows."""
+    centres, sample = np.empty(values.shape[1]), np.empty(SAMPLE)
+    stride = len(values) // SAMPLE + 1
+    for column in range(len(centres)):
+        count = 0
+        for first in range(0, len(values), stride):
+            for value in values[first : first + stride, column]:
+                if not math.isnan(value):
+                    sample[count], count = value, count + 1
+                    break
+        centres[column] = select(sample[:count], 0.5) if count else 0.0
     return centres
 
 

@@ -20,7 +20,7 @@ from shiftpoint.offline.exact.trail import Links, Solution, Trail, follow
 BLOCK = 32
 """Longer blocks prune less often, but more often have to try the starts inside them."""
 
-FIRST_CAPACITY = 1024
+FIRST_CAPACITY = 256
 """Room for candidates. Noisy data keep a few dozen; a smooth curve can keep far more."""
 
 # The rows of the table of candidates. VALUE is at the last settled stop.
@@ -35,9 +35,7 @@ def search_levels(sums: Floats, penalty: float) -> Solution:
     links, unused = np.zeros(len(sums), np.uint32), np.empty(0)
     _run(sums, unused, unused, links, penalty, 0)
     changes = follow(links)
-    bounds = np.concatenate(([0], changes, [len(sums) - 1]))
-    totals, lengths = sums[bounds[1:]] - sums[bounds[:-1]], bounds[1:] - bounds[:-1]
-    return Solution(changes, -float((totals * totals / lengths).sum()))
+    return Solution(changes, _total(sums, changes))
 
 
 def search_level_layer(sums: Floats, trail: Trail, first_start: int) -> None:
@@ -60,6 +58,16 @@ def _run(
         return _advance(sums, given, best, links, candidates, count, penalty, position, budget)
 
     resume(advance, len(sums), start=first_start + 1)
+
+
+@kernel
+def _total(sums: Floats, changes: Ints) -> float:
+    total, start = 0.0, 0
+    for k in range(len(changes) + 1):
+        stop = changes[k] if k < len(changes) else len(sums) - 1
+        total -= (sums[stop] - sums[start]) ** 2 / (stop - start)
+        start = stop
+    return total
 
 
 @kernel

@@ -88,16 +88,15 @@ class Pieces:
         return outcomes
 
     def join(self, parts: list[Solution]) -> Answer:
-        starts = [
-            np.concatenate(([piece.start], piece.start + part.changes))
-            for piece, part in zip(self.pieces, parts, strict=True)
-        ]
         if not all(math.isfinite(part.total) for part in parts):
             raise InputError(
                 "no segmentation has a finite cost; check what the cost gives for short or "
                 "constant segments, and raise min_size if it needs more rows"
             )
-        return Answer(parts, np.concatenate(starts)[1:])
+        changes = parts[0].changes
+        for piece, part in zip(self.pieces[1:], parts[1:], strict=True):
+            changes = np.concatenate((changes, [piece.start], piece.start + part.changes))
+        return Answer(parts, changes)
 
     def comparable(self, piece: Piece, total: float) -> float:
         """A piece's total in the common unit. One with no choice could only drown the others."""
