@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from shiftpoint.core.jit import generic
 from shiftpoint.core.series import as_series
 from shiftpoint.models import COST_MODELS
 from shiftpoint.models.cost import SweptCost
-from shiftpoint.offline.exact.direct import direct_costs
 from shiftpoint.offline.exact.swept import swept_sides
 from shiftpoint.offline.segmentation import usable_rows
 
@@ -42,13 +42,22 @@ def cost_table(name, data):
     places = usable_rows(as_series(data), whole=model.whole_rows)
     cost = model.segment_cost(data[places], places)
     table = np.full((cost.n + 1, cost.n + 1), np.inf)
-    stops, starts = np.tril_indices(cost.n + 1, -1)
     if isinstance(cost, SweptCost):
         for stop in range(1, cost.n + 1):
             table[stop, :stop] = swept_sides(cost, 0, stop)[1][:stop]
     else:
-        table[stops, starts] = direct_costs(cost, starts.copy(), stops.copy())
+        _fill_table(cost.evaluate)(cost.tables, table)
     return places, cost.least_size, np.ldexp(table, cost.exponent)
+
+
+@generic
+def _fill_table(evaluate):
+    def fill(tables, table):
+        for stop in range(len(table)):
+            for start in range(stop):
+                table[stop, start] = evaluate(tables, start, stop)
+
+    return fill
 
 
 def least_openings(costs_to, n, penalty, min_size=1):

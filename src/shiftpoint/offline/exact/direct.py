@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from shiftpoint.core.arrays import Floats, Ints
+from shiftpoint.core.arrays import Floats
 from shiftpoint.core.jit import generic, op
 from shiftpoint.core.progress import chunks, resume
 from shiftpoint.models.cost import DirectCost, Evaluate
@@ -44,12 +44,12 @@ def search_direct(
     resume(advance, cost.n + 1, start=first_stop)
 
 
-def direct_costs(cost: DirectCost, starts: Ints, stops: Ints) -> Floats:
-    """The costs of the segments `starts[k]:stops[k]`."""
-    costs, evaluate_each = np.empty(len(starts)), _bind(_evaluate_each, cost)
-    for first, last in chunks(len(starts), cost.work):
-        evaluate_each(cost.tables, starts[first:last], stops[first:last], costs[first:last])
-    return costs
+def direct_splits(cost: DirectCost, start: int, stop: int, places: range) -> tuple[float, Floats]:
+    """The cost of the rows `start:stop` whole, and in two parts at each of the places."""
+    parts, split_each = np.empty(len(places)), _bind(_split_each, cost)
+    for first, last in chunks(len(parts), 2 * cost.work):
+        split_each(cost.tables, start, stop, places[first], parts[first:last])
+    return float(_bind(_whole, cost)(cost.tables, start, stop)), parts
 
 
 def _bind(factory: Any, cost: DirectCost) -> Any:
@@ -57,12 +57,20 @@ def _bind(factory: Any, cost: DirectCost) -> Any:
 
 
 @generic
-def _evaluate_each(evaluate: Evaluate) -> Callable[..., None]:
-    def evaluate_each(tables: Any, starts: Ints, stops: Ints, costs: Floats) -> None:
-        for k in range(len(costs)):
-            costs[k] = evaluate(tables, starts[k], stops[k])
+def _whole(evaluate: Evaluate) -> Evaluate:
+    def whole(tables: Any, start: int, stop: int) -> float:
+        return evaluate(tables, start, stop)
 
-    return evaluate_each
+    return whole
+
+
+@generic
+def _split_each(evaluate: Evaluate) -> Callable[..., None]:
+    def split_each(tables: Any, start: int, stop: int, first: int, parts: Floats) -> None:
+        for k in range(len(parts)):
+            parts[k] = evaluate(tables, start, first + k) + evaluate(tables, first + k, stop)
+
+    return split_each
 
 
 @generic

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.progress import portion
 from shiftpoint.models.cost import Cost, DirectCost, SweptCost, check_memory
 from shiftpoint.models.normal import mean_cost
-from shiftpoint.offline.exact.direct import direct_costs, search_direct
+from shiftpoint.offline.exact.direct import direct_splits, search_direct
 from shiftpoint.offline.exact.levels import search_level_layer, search_levels
 from shiftpoint.offline.exact.swept import search_swept, swept_sides
 from shiftpoint.offline.exact.trail import Solution, Trail, first_opening, follow
@@ -72,23 +71,16 @@ def by_count(cost: Cost, most: int, min_size: int) -> list[Solution]:
 
 def best_split(cost: Cost, start: int, stop: int, min_size: int) -> Split:
     """The best change within `start:stop`. Its fall is -inf if the rows are too few."""
-    places = np.arange(start + min_size, stop - min_size + 1)
-    whole, parts = _split_costs(cost, start, stop, places)
-    if not len(places) or not parts.min() < math.inf:
-        return Split(start, -math.inf, whole)
-    return Split(int(places[parts.argmin()]), whole - float(parts.min()), whole)
-
-
-def _split_costs(cost: Cost, start: int, stop: int, places: Ints) -> tuple[float, Floats]:
-    """The cost of the rows whole, and in two parts at each of the places."""
+    places = range(start + min_size, stop - min_size + 1)
     if isinstance(cost, SweptCost):
         heads, tails = swept_sides(cost, start, stop)
-        return float(heads[stop]), heads[places] + tails[places]
-    assert isinstance(cost, DirectCost)
-    starts = np.concatenate((np.full(len(places) + 1, start), places))
-    stops = np.concatenate((places, np.full(len(places) + 1, stop)))
-    costs = direct_costs(cost, starts, stops)
-    return float(costs[len(places)]), costs[: len(places)] + costs[len(places) + 1 :]
+        whole, parts = float(heads[stop]), heads[places] + tails[places]
+    else:
+        assert isinstance(cost, DirectCost)
+        whole, parts = direct_splits(cost, start, stop, places)
+    if not places or not parts[best := int(parts.argmin())] < math.inf:
+        return Split(start, -math.inf, whole)
+    return Split(places[best], whole - float(parts[best]), whole)
 
 
 def _has_tuned_search(cost: Cost, min_size: int) -> bool:
