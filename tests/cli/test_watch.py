@@ -100,6 +100,14 @@ def test_a_restart_loses_nothing_and_repeats_nothing(run, tmp_path):
     assert shiftpoint.load(tmp_path / "s").seen == 300
 
 
+def test_a_long_log_with_a_wrong_time_is_read_once(run, tmp_path):
+    rows = (f"{row + 10**7 * (row == 50)},{row % 7}\n" for row in range(2000))
+    log = "time,latency\n" + "".join(rows)
+    run("watch --state s", log)
+    assert "2,000 old rows" in run("watch --state s", log).stderr
+    assert shiftpoint.load(tmp_path / "s").seen == 2000
+
+
 @pytest.mark.parametrize("spelling", ["%d.%m.%Y %H:%M", "%Y/%m/%d %H:%M", "%d %b %Y %I:%M %p"])
 def test_dates_as_people_write_them(run, spelling):
     stamps = (datetime.fromisoformat(stamp).strftime(spelling) for stamp in STAMPS)

@@ -1,3 +1,4 @@
+import copy
 import io
 import json
 import zipfile
@@ -9,6 +10,7 @@ import shiftpoint
 from shiftpoint import InputError, Monitor
 from shiftpoint.online import ChangePointModel, Streams
 from shiftpoint.online.runs.loop import HELD
+from shiftpoint.online.streams import RECALL
 from shiftpoint.simulate import steps
 
 VALUES = steps(300, levels=[0, 4])
@@ -120,6 +122,73 @@ def test_times_far_in_the_future_cost_no_row(tmp_path, wrong, size):
         assert streams.seen == 300
         streams.save(tmp_path / "state")
         streams = shiftpoint.load(tmp_path / "state")
+
+
+def restarted(streams):
+    """A copy is made by way of the saved state."""
+    return copy.copy(streams)
+
+
+def log_with_wrong_times(spacing, fault):
+    """Of three times as many rows as the ring of times holds."""
+    rng, rows = np.random.default_rng(0), np.arange(3 * RECALL)
+    true = {"even": rows, "bursts": rows // 12, "uneven": rng.exponential(size=len(rows)).cumsum()}
+    wrong = {
+        "shifted": true[spacing] + 1e7,
+        "overtaken": true[spacing] + 1500.0,
+        "scattered": rng.uniform(1e6, 1e9, len(rows)),
+    }
+    places = np.isin(rows, [0, 300, *range(600, 640), 1500, 1501, 2900])
+    return rng.normal(size=len(rows)), np.where(places, wrong[fault], true[spacing])
+
+
+@pytest.mark.parametrize("spacing", ["even", "bursts", "uneven"])
+@pytest.mark.parametrize("fault", ["shifted", "overtaken", "scattered"])
+def test_a_resumed_run_equals_an_unbroken_one_despite_wrong_times(spacing, fault):
+    (values, times), whole = log_with_wrong_times(spacing, fault), Streams()
+    whole.update_many(values, times=times)
+    assert whole.seen > 0.95 * len(values)
+    for stop in (1, 2, 301, 620, 1400, 1502, 2110, 2901, len(values)):
+        for again_from in (0, stop // 2, stop):
+            streams = Streams()
+            streams.update_many(values[:stop], times=times[:stop])
+            streams = restarted(streams)
+            for rows in np.array_split(np.arange(again_from, len(values)), 7):
+                streams.update_many(values[rows], times=times[rows])
+            resumed, unbroken = streams.detectors[""], whole.detectors[""]
+            assert (resumed.seen, resumed.statistic) == (unbroken.seen, unbroken.statistic)
+
+
+def test_a_wrong_time_that_recurs_is_read_each_time_and_not_again():
+    times, streams = np.where(np.arange(3000) % 100 == 50, 9e9, np.arange(3000)), Streams()
+    for _ in range(2):
+        streams.update_many(np.sin(np.arange(3000)), times=times)
+        assert streams.seen == 3000
+        streams = restarted(streams)
+
+
+def test_late_rows_are_not_remembered_for_ever():
+    times, streams = np.arange(20_000.0), Streams()
+    times[5::10] -= 2.5
+    streams.update_many(np.sin(times), times=times)
+    assert streams.skipped == 2000
+    assert len(streams._state()[0]["strays"][""]) < RECALL / 8
+
+
+def test_a_state_that_lists_no_strays_finds_them_among_its_times(tmp_path):
+    def unlisted(content):
+        header = json.loads(content)
+        del header["content"]["strays"], header["content"]["previous"]
+        return json.dumps(header)
+
+    times, streams = np.arange(1200.0), Streams()
+    times[[900, 1100, 1101]] += 1e6
+    streams.update_many(np.sin(times), times=times)
+    streams.save(tmp_path / "state")
+    rewrite(tmp_path / "state", "header.json", unlisted)
+    streams = shiftpoint.load(tmp_path / "state")
+    streams.update_many(np.sin(times), times=times)
+    assert (streams.seen, streams.skipped) == (1200, 1200)
 
 
 def test_a_wrong_first_time_costs_one_row():

@@ -20,7 +20,7 @@ from shiftpoint.io.paths import as_path
 from shiftpoint.io.writing import check_target, write
 
 FORMAT, FORMAT_VERSION = "shiftpoint state", 1
-"""The version rises with any change to a class's arrays or header, and older ones are migrated."""
+"""The version rises with any change to a class's arrays or settings. Older ones are migrated."""
 
 KINDS = {
     **dict.fromkeys(("Monitor", "ChangePointModel", "Streams", "Focus"), "shiftpoint.online"),

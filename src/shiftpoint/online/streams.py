@@ -11,7 +11,7 @@ from shiftpoint.core.arrays import Floats
 from shiftpoint.core.errors import InputError, check_list
 from shiftpoint.core.series import as_values
 from shiftpoint.online.alarm import Alarm
-from shiftpoint.online.clock import unread_rows
+from shiftpoint.online.clock import PREVIOUS, RING, TIED_VALUE, TIES, strays_in, unread_rows
 from shiftpoint.online.detector import Detector
 from shiftpoint.online.monitor import Monitor
 from shiftpoint.online.storage import Storable, kind_named
@@ -24,9 +24,6 @@ RECALL = 1024
 
 BOUNDS = "window", "max_hypotheses"
 """The settings in which None lets a detector grow."""
-
-# A clock is these two, and then a ring of times by index.
-TIES, TIED_VALUE, RING = range(3)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,8 +75,8 @@ class Streams(Storable):
         self.skipped = 0
         self.memo: dict[str, Any] = {}
         self._clocks: dict[str, Floats] = {}
-        self._repeats: dict[str, tuple[int, bool]] = {}
-        self._passed: dict[str, Floats] = {}
+        self._cursors: dict[str, Floats] = {}
+        self._strays: dict[str, Floats] = {}
 
     @classmethod
     def continuing(cls, detector: Detector) -> Self:
@@ -123,13 +120,17 @@ class Streams(Storable):
 
     def _add(self, key: str, detector: Detector) -> None:
         self.detectors[key], self._clocks[key] = detector, np.full(RING + RECALL, np.nan)
+        self._cursors[key], self._strays[key] = np.array([np.nan, 0, 0]), np.empty(0)
 
     def _read(self, key: str, rows: Any, values: Floats, stamps: Floats) -> list[KeyedAlarm]:
         if key not in self.detectors:
             self._add(key, self.template.fresh())
         detector, clock = self.detectors[key], self._clocks[key]
         ring, first = clock[RING:], detector.seen
-        new = rows[self._unread(key, values[rows], stamps[rows])]
+        unread, self._strays[key] = unread_rows(
+            clock, first, self._cursors[key], self._strays[key], values[rows], stamps[rows]
+        )
+        new = rows[unread]
         self.skipped += len(rows) - len(new)
         times = stamps[new]
 
@@ -148,40 +149,26 @@ class Streams(Storable):
             for alarm in detector.update_many(values[new])
         ]
         if len(new):
-            tied = np.flatnonzero(times == times[-1])
-            if times[-1] == ring[(first - 1) % RECALL]:
+            tied = np.flatnonzero(np.logical_and.accumulate(times[::-1] == times[-1])[::-1])
+            if len(tied) == len(times) and times[-1] == ring[(first - 1) % RECALL]:
                 clock[TIES] += len(tied)
             elif len(tied):
                 clock[TIES], clock[TIED_VALUE] = len(tied), values[new[tied[0]]]
             ring[np.arange(first, detector.seen)[-RECALL:] % RECALL] = times[-RECALL:]
         return alarms
 
-    def _unread(self, key: str, values: Floats, times: Floats) -> Any:
-        """Which of a key's rows are new."""
-        clock = self._clocks[key]
-        last = clock[RING + (self.detectors[key].seen - 1) % RECALL]
-        passed = self._passed.setdefault(key, np.full(1, np.nan))
-        unread = unread_rows(clock[RING:], self.detectors[key].seen, times, passed)
-        if key in self._repeats:
-            # The rows at the last time come again if older ones do, or if the first is the same.
-            left, again = self._repeats.pop(key)
-            tied = np.flatnonzero(unread & (times == last))
-            again |= bool((times[: tied[0] if len(tied) else None] < last).any())
-            again |= np.array_equal(values[tied[:1]], clock[[TIED_VALUE]], equal_nan=True)
-            unread[tied[: left * again]] = False
-            if left > len(tied) and (again or not len(tied)) and not (times[unread] > last).any():
-                self._repeats[key] = left - len(tied), again
-        return unread
-
     def _state(self) -> tuple[dict[str, Any], dict[str, Floats]]:
         settings, blank = self.template._state()
         states = [each._state()[1] for each in self.detectors.values()]
+        previous = {key: cursor.item(PREVIOUS) for key, cursor in self._cursors.items()}
         header = {
             "kind": type(self.template).__name__,
             "settings": settings,
             "keys": list(self.detectors),
             "skipped": self.skipped,
             "memo": self.memo,
+            "previous": {key: time for key, time in previous.items() if not math.isnan(time)},
+            "strays": {key: times.tolist() for key, times in self._strays.items() if len(times)},
         }
         arrays = {name: np.array([state[name] for state in states]) for name in blank}
         return header, {**arrays, "clocks": np.array(list(self._clocks.values()))}
@@ -195,8 +182,15 @@ class Streams(Storable):
             raise ValueError("a time is infinite")
         for number, key in enumerate(map(str, header["keys"])):
             own = {name: stack[number] for name, stack in arrays.items()}
-            streams.detectors[key] = kind._from_state(settings, own)
-            streams._clocks[key] = clocks[number].reshape(RING + RECALL)
-            if clocks[number, TIES] > 0:
-                streams._repeats[key] = int(clocks[number, TIES]), False
+            streams.detectors[key] = detector = kind._from_state(settings, own)
+            streams._clocks[key] = clock = clocks[number].reshape(RING + RECALL)
+            # After a restart even the first row may be an old one.
+            last = clock[RING + (detector.seen - 1) % RECALL]
+            previous = float(header.get("previous", {}).get(key, last))
+            streams._cursors[key] = np.array([previous, clock[TIES], 0])
+            streams._strays[key] = (
+                np.unique(np.array(header["strays"].get(key, ()), np.float64))
+                if "strays" in header  # earlier releases listed none
+                else strays_in(clock[RING:], detector.seen)
+            )
         return streams
