@@ -77,6 +77,20 @@ def test_a_missing_cell_does_not_void_the_row():
     assert found(np.column_stack((STEP, other))) == [203]
 
 
+@pytest.mark.parametrize("slope", [0, 3])
+def test_a_sparse_column_is_not_cut_until_it_fits(slope):
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(100):
+        values = rng.normal(size=(100, 2)) + np.outer(range(100), [slope, 0])
+        values[rng.permutation(100)[12:], 1] = np.nan
+        alarms += len(detect(values)) > 0
+    assert alarms <= 11  # 5%, and three standard errors
+
+
+def test_two_counters_are_no_staircase():
+    assert found(np.outer(range(200), [1, 2])) == []
+
+
 @pytest.mark.parametrize(
     ("data", "words"),
     [

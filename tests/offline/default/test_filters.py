@@ -158,8 +158,8 @@ def test_each_margin_is_the_loss_from_dropping_that_change(count, columns):
 
 
 def test_the_prior_sums_to_its_odds_for_each_number_of_changes(monkeypatch):
-    monkeypatch.setattr("shiftpoint.offline.default.prior.BLUR", 1.0)
-    n, uncached = 24, count_score.__wrapped__  # other tests fill the cache with the real BLUR
+    monkeypatch.setattr("shiftpoint.offline.default.prior.PLACES", 1.0)
+    n, uncached = 24, count_score.__wrapped__  # other tests fill the cache with the real PLACES
     for count in (1, 2, 3):
         total = 0.0
         for changes in itertools.combinations(range(1, n), count):
@@ -167,3 +167,11 @@ def test_the_prior_sums_to_its_odds_for_each_number_of_changes(monkeypatch):
             if lengths.min() >= MIN_SIZE:
                 total += math.exp(-(uncached(n, count) + length_scores(lengths).sum()) / 2)
         assert total == pytest.approx(2 / (count * (count + 1)))
+
+
+@pytest.mark.parametrize("n", [10, 24, 200])
+def test_no_segmentation_is_more_probable_than_its_number_of_changes(n):
+    for count in range(1, n // MIN_SIZE):
+        lengths = regime_lengths(np.linspace(1, n - 1, count + 2).astype(int))
+        score = count_score(n, count) + length_scores(lengths).sum()
+        assert math.exp(-score / 2) <= 2 / (count * (count + 1))

@@ -20,6 +20,9 @@ from shiftpoint.offline.default.sweep import BLOCK, Pieces, backward, blocks, fo
 KINK = 0.25
 """The prior probability that two lines meet at a change, so that only the slope changes."""
 
+APART = 1e30
+"""A squared jump, in its variances, that rules a kink out and still fits in single precision."""
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -97,7 +100,7 @@ def seam(left: Pieces, right: Pieces, weights: Floats) -> Floats:
     shared = np.s_[:changes, -lines:]
     variance = np.maximum(left.level_variance[shared] + right.level_variance, TINY)
     jump = right.level - left.level[shared]
-    return np.array([jump * jump / variance, np.log(variance / weights)])
+    return np.array([np.minimum(jump * jump / variance, APART), np.log(variance / weights)])
 
 
 def kink_score(column: Column, seams: Floats, variance: Floats | float) -> Floats:
@@ -126,6 +129,7 @@ def _judge(column: Column, rivals: Backgrounds, sums: Floats) -> Floats:
         column.tail_variances(rivals),
         len(column.observed) - column.spent,
         column.variance or 0.0,
+        column.scatter,
         column.level_price,
         column.slope_price,
         judged,
@@ -140,6 +144,7 @@ def _score(
     tail_variances: Floats,
     count: int,
     known_variance: float,
+    scatter: float,
     level_price: float,
     slope_price: float,
     judged: Floats,
@@ -149,8 +154,12 @@ def _score(
             squares, log_det, log_tail = sums[0, k, j], sums[1, k, j], sums[2, k, j]
             levels, slopes = sums[3, k, j], sums[4, k, j]
             prior, doubt, tail, tail_constant = terms[0, j], terms[1, j], terms[2, j], terms[3, j]
-            freedom = max(count - levels - slopes, 1.0)
-            variance = known_variance if known_variance else max(squares / freedom, TINY)
+            freedom = max(count - levels - slopes, 0.0)
+            # Segments can fit a sparse column exactly. Unless each has a value to spare, the
+            # scatter about one line stands in for the residuals that are lacking.
+            lacking = max(levels - freedom, 0.0)
+            fitted = max((squares + lacking * scatter) / (freedom + lacking), TINY)
+            variance = known_variance if known_variance else fitted
             if tail:
                 fit = (tail + 1) * log_tail
                 fit += freedom * (math.log(tail_variances[j]) + tail_constant)

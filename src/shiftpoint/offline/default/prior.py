@@ -18,17 +18,19 @@ MIN_SIZE = 5
 MIRRORED = MIN_SIZE // 2
 """The running median mirrors the ends, so the first and last regime count this many rows more."""
 
-BLUR = 2.0
+PLACES = 2.0
 """A change is scored at its best place, which stands for about this many that are as good."""
 
 
 @lru_cache(maxsize=1024)
 def count_score(n: int, changes: int) -> float:
     """The part that depends on the number of changes alone, which is at least 1."""
-    slots = n + 2 * MIRRORED - (MIN_SIZE - 1) * (changes + 1) + changes
-    chosen = 2 * changes + 1
+    room = n + 2 * MIRRORED - (MIN_SIZE - 1) * (changes + 1)
+    slots, chosen = room + changes, 2 * changes + 1
     ways = math.lgamma(slots + 1) - math.lgamma(chosen + 1) - math.lgamma(slots - chosen + 1)
-    return 2 * (ways + math.log(changes * (changes + 1) / 2) - changes * math.log(BLUR))
+    # Crowded changes have no other places: even equal segments must not be more than certain.
+    ways = max(ways - changes * math.log(PLACES), (changes + 1) * math.log(room / (changes + 1)))
+    return 2 * (ways + math.log(changes * (changes + 1) / 2))
 
 
 def regime_lengths(bounds: Ints) -> Ints:
