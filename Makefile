@@ -36,10 +36,11 @@ figures: .venv-peers/.installed
 	.venv-peers/bin/python -m benchmarks --install
 	.venv-peers/bin/python -m benchmarks $(TABLES)
 
+# One at a time: a peer that does not install costs only its tables, and is tried again next time.
 .venv-peers/.installed: pyproject.toml benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet --editable . --requirement benchmarks/peers.txt
-	touch $@
+	.venv-peers/bin/python -m pip install --quiet --editable .
+	-grep -v '^#' benchmarks/peers.txt | xargs -n 1 .venv-peers/bin/python -m pip install --quiet && touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

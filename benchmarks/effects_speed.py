@@ -38,12 +38,12 @@ def beside(peer, ask, search, shapes):
 def beside_ecp():
     rscript, peer = peers.rscript("ecp")
     call = "head(e.divisive(x, R = 199)$estimates[-1], -1) - 1"
-    return beside(peer, lambda x: peers.ask(rscript, "race.R", x, "ecp", call), "exact", SHAPES)
+    return beside(peer, partial(peers.ask_r, rscript, "ecp", call), "exact", SHAPES)
 
 
 def beside_mongodb():
     name = "signal-processing-algorithms"
-    ask = partial(peers.ask, peers.program(name), "mongodb.py")
+    ask = partial(peers.ask, name, "divisive")
     return beside(peers.named(name), ask, "end", [*SHAPES, (2000, 1)])
 
 

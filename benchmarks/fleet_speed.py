@@ -10,10 +10,11 @@ import polars as pl
 from benchmarks import fleets
 from benchmarks.commands import USAGE, shiftpoint, usage_cells
 from benchmarks.harness import peers
+from benchmarks.harness.clock import Timing
 from benchmarks.harness.markdown import figure, table
 from benchmarks.harness.races import results, row
 from benchmarks.harness.settings import Absent, public_data, scaled, some
-from benchmarks.harness.timing import Timing, run
+from benchmarks.harness.timing import run
 
 GATE = "--fail-on rise"
 PART_ROWS = 200_000

@@ -6,9 +6,10 @@ import numpy as np
 
 import shiftpoint
 from benchmarks import inputs
+from benchmarks.harness.clock import ENOUGH_SECONDS
 from benchmarks.harness.markdown import figure, guarded, marked, table
 from benchmarks.harness.settings import QUICK
-from benchmarks.harness.timing import ENOUGH_SECONDS, best_time, with_memory
+from benchmarks.harness.timing import best_time, with_memory
 from benchmarks.inputs import SHAPES
 from benchmarks.jobs import function_jobs, monitor_jobs
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import shiftpoint
 from benchmarks.harness import peers
-from benchmarks.harness.races import TARGET, race, results, row
+from benchmarks.harness.races import TARGET, patience, results, row
 from benchmarks.harness.settings import some
 from benchmarks.harness.timing import best_time
 from shiftpoint.models import Rbf
@@ -70,31 +70,12 @@ def ours(model, parameters, **options):
 
 
 def segments():
-    import fastcpd
-    import ruptures
-    import rustures
-    from skchange.detectors import FPOP, PELT
-    from skchange.interval_scorers import PoissonCost
+    def theirs(peer, function, parameters, share=1, **options):
+        def ask(x, seconds):
+            penalty = share * bic(x, parameters)
+            return peers.ask(peer, function, x, seconds, penalty=penalty, **options)
 
-    def by_fastcpd(x, family, parameters, **options):
-        # Its cost is the negative log-likelihood, half of ours.
-        settings = {"beta": bic(x, parameters) / 2, "cost_adjustment": "BIC", "cp_only": True}
-        return fastcpd.detect(data=x, family=family, **settings, **options).cp_set
-
-    def by_fpop(x):
-        return FPOP(penalty=bic(x, 1)).fit_predict(x[:, None])
-
-    def by_pelt(x):
-        return PELT(PoissonCost(), bic(x, 1), min_segment_length=1).fit_predict(x[:, None])
-
-    def by_ruptures(x):
-        return ruptures.KernelCPD(min_size=1).fit_predict(x, pen=bic(x, COLUMNS))[:-1]
-
-    def by_ruptures_counted(x):
-        return ruptures.KernelCPD(min_size=1).fit(x).predict(n_bkps=FEW)[:-1]
-
-    def by_rustures(x):
-        return rustures.KernelCPD(gamma=GAMMA).fit_predict(x, pen=bic(x, 1) / 4)[:-1]
+        return peers.named(peer), ask
 
     def our_rbf(x):
         return segment(x, Rbf(GAMMA), penalty=bic(x, 1) / 4).indices
@@ -103,29 +84,26 @@ def segments():
         return segment(x, n_changes=FEW).indices
 
     wide, our_wide = f"mean, {COLUMNS} columns", ours("mean", COLUMNS)
-    fast_wide = partial(
-        by_fastcpd, family="mean", parameters=COLUMNS, variance_estimation=np.eye(COLUMNS)
-    )
-    # fastcpd has no min_size, and cuts into single values at the usual penalty or on 100 values.
-    fast_spreads = partial(by_fastcpd, family="meanvariance", parameters=3)
-    counted = [(100, FEW), (10**4, FEW)]
+    by_count = peers.named("ruptures"), partial(peers.ask, "ruptures", "counted", changes=FEW)
+    by_rbf = theirs("rustures", "rbf", 1, share=1 / 4, gamma=GAMMA)
     cases = (
-        ("mean", "skchange", 2, levels, ours("mean", 1), by_fpop, [*ALL, (10**6, FEW)]),
-        ("mean, `n_changes`", "ruptures", 2, levels, our_counted, by_ruptures_counted, counted),
-        (wide, "ruptures", 4, columns, our_wide, by_ruptures, ALL),
-        (wide, "fastcpd", 2, columns, our_wide, fast_wide, ALL),
-        ("meanvar", "fastcpd", 2, spreads, ours("meanvar", 3), fast_spreads, ALL[1:]),
-        ("poisson", "skchange", 20, counts, ours("poisson", 1), by_pelt, QUADRATIC),
-        ("rbf", "rustures", 2, levels, our_rbf, by_rustures, QUADRATIC),
+        ("mean", 2, levels, ours("mean", 1), theirs("skchange", "mean", 1), [*ALL, (10**6, FEW)]),
+        ("mean, `n_changes`", 2, levels, our_counted, by_count, [(100, FEW), (10**4, FEW)]),
+        (wide, 4, columns, our_wide, theirs("ruptures", "penalised", COLUMNS), ALL),
+        (wide, 2, columns, our_wide, theirs("fastcpd", "mean", COLUMNS), ALL),
+        # fastcpd has no min_size, and cuts out single values at the usual penalty or on 100 values.
+        ("meanvar", 2, spreads, ours("meanvar", 3), theirs("fastcpd", "meanvar", 3), ALL[1:]),
+        ("poisson", 20, counts, ours("poisson", 1), theirs("skchange", "poisson", 1), QUADRATIC),
+        ("rbf", 2, levels, our_rbf, by_rbf, QUADRATIC),
     )
     rows = []
-    for name, peer, target, make, own, other, workloads in cases:
-        other(planted(make, 300, 2)[0])  # imports and compiles
+    for name, target, make, call, (peer, ask), workloads in cases:
         for workload in some(workloads):
             data, _, size = planted(make, *workload)
-            calls = partial(own, data), partial(other, data)
             aim = TARGET if workload == SHORT[0] else target  # higher ones are for long series
-            rows.append(race(f"`segment`, {name}", size, peers.named(peer), *calls, _same, aim))
+            own = best_time(partial(call, data))
+            other = ask(data, patience(own, aim))
+            rows.append(row(f"`segment`, {name}", size, peer, own, other, _same, aim))
     return results(rows)
 
 
@@ -166,7 +144,7 @@ def beside_r():
     for name, make, own, expression, workloads, agree in cases:
         for workload in some(workloads):
             data, _, size = planted(make, *workload)
-            theirs = peers.ask(rscript, "race.R", data, "changepoint", expression)
+            theirs = peers.ask_r(rscript, "changepoint", expression, data)
             rows.append(row(name, size, peer, best_time(partial(own, data)), theirs, agree))
     return results(rows)
 

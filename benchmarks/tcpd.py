@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 import shiftpoint
+from benchmarks.harness.peers import ask_each
 from benchmarks.harness.settings import public_data
 from benchmarks.harness.workers import simulated
 from shiftpoint.metrics import covering, f1
@@ -24,19 +25,14 @@ def standardised(values):
     return (values - values.mean(axis=0)) / values.std(axis=0)
 
 
-def ruptures(values):
-    from ruptures import KernelCPD
-
-    penalty = 3 * values.shape[1] * np.log(len(values))
-    return KernelCPD("linear").fit(standardised(values)).predict(pen=penalty)[:-1]
+def on_each(method):
+    return lambda arrays: map(method, arrays)
 
 
-def skchange(name):
-    def run(values):
-        from skchange import detectors
-
-        scaled = standardised(values)
-        return getattr(detectors, name)().fit(scaled).predict(scaled)
+def apart(peer, function, **options):
+    def run(arrays):
+        timings = ask_each(peer, function, map(standardised, arrays), **options)
+        return [timing.answer for timing in timings]
 
     return run
 
@@ -53,13 +49,15 @@ def rbeast(values):
 
 
 METHODS = {
-    "no change": lambda values: [],
-    "detect, tested changes": lambda values: shiftpoint.detect(values).indices,
-    "detect, outline where it wanders": outlined,
-    "ruptures, l2 with 3 d ln n": ruptures,
-    "skchange PELT": skchange("PELT"),
-    "skchange seeded binary segmentation": skchange("SeededBinarySegmentation"),
-    "Rbeast, probability over 0.5": rbeast,
+    "no change": on_each(lambda values: []),
+    "detect, tested changes": on_each(lambda values: shiftpoint.detect(values).indices),
+    "detect, outline where it wanders": on_each(outlined),
+    "ruptures, l2 with 3 d ln n": apart("ruptures", "usual"),
+    "skchange PELT": apart("skchange", "default", detector="PELT"),
+    "skchange seeded binary segmentation": apart(
+        "skchange", "default", detector="SeededBinarySegmentation"
+    ),
+    "Rbeast, probability over 0.5": on_each(rbeast),
 }
 
 
@@ -72,10 +70,10 @@ def annotated(folder):
 
 def scores():
     def cells(method):
-        found = [(method(values), truth, len(values)) for values, truth in series]
+        found = zip(method(arrays), truths, map(len, arrays), strict=True)
         pairs = [(f1(rows, truth), covering(rows, truth, n=n)) for rows, truth, n in found]
         return [f"{score:.3f}" for score in np.mean(pairs, axis=0)]
 
-    series = list(annotated(public_data("tcpd")))
+    arrays, truths = zip(*annotated(public_data("tcpd")), strict=True)
     rows = ((name, partial(cells, method)) for name, method in METHODS.items())
-    return simulated((f"{len(series)} series", "F1", "covering"), rows)
+    return simulated((f"{len(arrays)} series", "F1", "covering"), rows)

@@ -52,11 +52,11 @@ def nine_features(runs):
 def beside_giotto():
     def agree(ours, theirs):
         # Its amplitudes are on a grid fitted to the whole batch, so only the rest are compared.
-        return np.allclose(ours[:, 3:], theirs.reshape(ours.shape)[:, 3:], atol=1e-3)
+        return np.allclose(ours[:, 3:], np.array(theirs)[:, 3:], atol=1e-3)
 
-    python = peers.program("giotto-tda")
+    peer = peers.named("giotto-tda")
     runs = simulate.kuramoto_runs(runs=scaled(20)).signal[:, 480:554]
     ours = best_time(lambda: nine_features(runs))
-    theirs = peers.ask(python, "giotto.py", runs, runs.shape[2])
+    theirs = peers.ask("giotto-tda", "features", runs)
     work, size = "`features`, the article's nine", f"{len(ours.answer):,} windows of 50 channels"
-    return results([row(work, size, peers.named("giotto-tda"), ours, theirs, agree, 20)])
+    return results([row(work, size, peer, ours, theirs, agree, 20)])

@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 
+from benchmarks.harness.clock import stopped_after
 from benchmarks.harness.markdown import figure, marked, rows_under, table
-from benchmarks.harness.timing import Timing, best_time, stopped_after
+from benchmarks.harness.timing import best_time
 
 HEADER = "work", "size", "peer", "ours, ms", "peer, ms", "ratio", "target", "answers"
 
@@ -17,17 +18,19 @@ LEAST_PATIENCE = 2.5
 WORST = 10
 
 
+def patience(ours, target):
+    return max(LEAST_PATIENCE, 2 * (target or TARGET) * ours.seconds)
+
+
 def race(work, size, peer, ours, theirs, agree=np.array_equal, target=TARGET):
     """The row of two calls. The peer runs in a child process, which is stopped if slow."""
     own = best_time(ours)
-    patience = max(LEAST_PATIENCE, 2 * (target or TARGET) * own.seconds)
-    other = stopped_after(patience, partial(best_time, theirs))
+    other = stopped_after(patience(own, target), partial(best_time, theirs))
     return row(work, size, peer, own, other, agree, target)
 
 
 def row(work, size, peer, ours, theirs, agree=np.array_equal, target=TARGET):
     """The row of two timings. `agree` compares the answers, or says in words why nothing does."""
-    theirs = Timing(*theirs)
     ratio, above = theirs.seconds / ours.seconds, "> " * (theirs.answer is None)
     if isinstance(agree, str):
         verdict = agree

@@ -1,7 +1,6 @@
 """CPU time and peak memory, of a call and of a command. Memory is read as Linux gives it."""
 
 import ctypes
-import multiprocessing
 import os
 import re
 import subprocess
@@ -11,66 +10,22 @@ import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from benchmarks.harness.settings import ONE_THREAD, QUICK
+from benchmarks.harness import clock
+from benchmarks.harness.clock import children_seconds
+from benchmarks.harness.settings import ONE_THREAD
 from shiftpoint.core.jit import when_compiling
-
-ENOUGH_SECONDS = 0.01 if QUICK else 0.2
-"""A call is repeated for this long, and the fastest counts."""
-
-LONG_SECONDS = 1.0
-"""Anything shorter runs at least twice, since a first run also loads kernels."""
 
 SHIFTPOINT = (sys.executable, "-m", "shiftpoint")
 
-
-class Timing(NamedTuple):
-    """With no answer, the call was stopped after those seconds."""
-
-    seconds: float
-    answer: Any = None
+best_time = partial(clock.best_time, when_compiling=when_compiling)
 
 
 class Usage(NamedTuple):
     wall: float
     cpu: float
     megabytes: float
-
-
-def best_time(call, enough=ENOUGH_SECONDS, *, prepare=None):
-    """The least CPU time of `call()`, or of `call(prepare())` without that of `prepare`."""
-    seconds, compiled, modules, began = [], [], len(sys.modules), time.process_time()
-    with when_compiling(partial(compiled.append, True)):
-        while time.process_time() - began < (enough if len(seconds) > 1 else LONG_SECONDS):
-            arguments = [prepare()] if prepare else []
-            start = time.process_time()
-            answer = call(*arguments)
-            seconds.append(time.process_time() - start)
-            if len(seconds) == 1 and (compiled or len(sys.modules) > modules):
-                began = time.process_time()  # however long it was, that run was a warm-up
-    return Timing(min(seconds), answer)
-
-
-def stopped_after(patience, measure):
-    """The `Timing` that `measure` gives in a child process, if it does so in time."""
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=lambda: sender.send(measure()))
-    before = _children_seconds()
-    child.start()
-    sender.close()  # so that a child that fails ends the wait, with EOFError
-    try:
-        timing = receiver.recv() if receiver.poll(patience) else None
-    finally:
-        child.kill()
-        child.join()
-    return timing or Timing(_children_seconds() - before)
-
-
-def _children_seconds():
-    times = os.times()
-    return times.children_user + times.children_system
 
 
 def with_memory(call):
@@ -93,7 +48,7 @@ def run(*words, statuses=(0,), **settings):
 
     dropped = {"PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", *ONE_THREAD}
     environment = {key: os.environ[key] for key in os.environ.keys() - dropped} | settings
-    before, start, peaks = _children_seconds(), time.perf_counter(), {}
+    before, start, peaks = children_seconds(), time.perf_counter(), {}
     with tempfile.TemporaryFile() as errors:
         process = psutil.Popen(
             list(map(str, words)), env=environment, stdout=subprocess.DEVNULL, stderr=errors
@@ -108,4 +63,4 @@ def run(*words, statuses=(0,), **settings):
         if process.returncode not in statuses:
             errors.seek(0)
             raise RuntimeError(f"{words} ended with {process.returncode}: {errors.read()[-500:]}")
-    return Usage(time.perf_counter() - start, _children_seconds() - before, sum(peaks.values()))
+    return Usage(time.perf_counter() - start, children_seconds() - before, sum(peaks.values()))

@@ -1,15 +1,16 @@
 """giotto-tda's batch pipeline on runs of channels, with the better of edge collapse on and off."""
 
-import sys
-import time
+from functools import partial
 
 import numpy as np
 from gtda.diagrams import Amplitude, NumberOfPoints, PersistenceEntropy
 from gtda.homology import VietorisRipsPersistence
 from gtda.time_series import PearsonDissimilarity, SlidingWindow
 
+from benchmarks.harness.clock import best_time
 
-def pipeline(runs, collapse):
+
+def _pipeline(runs, collapse):
     windows = np.concatenate([SlidingWindow(size=25).fit_transform(run) for run in runs])
     diagrams = VietorisRipsPersistence(
         metric="precomputed", homology_dimensions=(0, 1, 2), collapse_edges=collapse
@@ -18,11 +19,7 @@ def pipeline(runs, collapse):
     return np.hstack([step.fit_transform(diagrams) for step in steps])
 
 
-path, count, channels = sys.argv[1:]
-runs, seconds = np.fromfile(path).reshape(int(count), -1, int(channels)), []
-pipeline(runs[:1, :30], collapse=False)
-for collapse in (False, True):
-    start = time.process_time()
-    features = pipeline(runs, collapse)
-    seconds.append(time.process_time() - start)
-print(min(seconds), *features.ravel())
+def features(runs):
+    _pipeline(runs[:1, :30], collapse=False)
+    timings = (best_time(partial(_pipeline, runs, collapse)) for collapse in (False, True))
+    return min(timings, key=lambda timing: timing.seconds)
