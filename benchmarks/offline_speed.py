@@ -150,18 +150,12 @@ def beside_r():
 
 
 def defaults():
-    import Rbeast
-
-    def by_rbeast(x):
-        trend = Rbeast.beast(x, season="none", quiet=True, print_param=False, mcmc_seed=1).trend
-        return np.sort(trend.cp[trend.cpPr > 0.5])
-
     def detected(x):
         return shiftpoint.detect(x).indices
 
     rows, peer = [], peers.named("Rbeast")
     for workload in some([(200, 2), (40, 1), (10**4, FEW)]):
         data, changes, size = planted(clear_steps, *workload)
-        timings = (best_time(partial(each, data)) for each in (detected, by_rbeast))
+        timings = best_time(partial(detected, data)), peers.ask("Rbeast", "likely", data)
         rows.append(row("`detect`", size, peer, *timings, partial(both_find, changes, 5), 10))
     return results(rows)

@@ -30,13 +30,13 @@ def timed(source, seconds, *, routine=True):
 
 
 TABLES = {
-    "segment-peers": timed("offline_speed.segments", 40),
+    "segment-peers": timed("offline_speed.segments", 90),
     "r-changepoint": timed("offline_speed.beside_r", 20),
     "detect-peers": timed("offline_speed.defaults", 10),
     "event-peers": timed("event_speed.beside_peers", 10),
     "monitor-peers": timed("monitor_speed.beside_peers", 10),
-    "bayes-peers": timed("bayes_speed.beside_peers", 30),
-    "band-peers": timed("band_speed.beside_peers", 25),
+    "bayes-peers": timed("bayes_speed.beside_peers", 35),
+    "band-peers": timed("band_speed.beside_peers", 35),
     "ecp": timed("effects_speed.beside_ecp", 20),
     "mongodb": timed("effects_speed.beside_mongodb", 20),
     "ripser": timed("topology_speed.beside_ripser", 5),
@@ -54,7 +54,7 @@ TABLES = {
     "detect-false": Table("accuracy.false_table", 95),
     "detect-power": Table("accuracy.power_table", 15),
     "detect-coverage": Table("accuracy.coverage_table", 10),
-    "tcpd": Table("tcpd.scores", 5),
+    "tcpd": Table("tcpd.scores", 25),
     "event-false": Table("event_accuracy.false_table", 20),
     "event-power": Table("event_accuracy.power_table", 5),
     "event-study": Table("event_study.study", 45),

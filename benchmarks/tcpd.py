@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 import shiftpoint
-from benchmarks.harness.peers import ask_each
+from benchmarks.harness.peers import ask_each, named
 from benchmarks.harness.settings import public_data
 from benchmarks.harness.workers import simulated
 from shiftpoint.metrics import covering, f1
@@ -29,7 +29,9 @@ def on_each(method):
     return lambda arrays: map(method, arrays)
 
 
-def apart(peer, function, **options):
+def by_peer(peer, function, **options):
+    named(peer)  # an absent peer ends the table before any work starts
+
     def run(arrays):
         timings = ask_each(peer, function, map(standardised, arrays), **options)
         return [timing.answer for timing in timings]
@@ -37,28 +39,18 @@ def apart(peer, function, **options):
     return run
 
 
-def rbeast(values):
-    import Rbeast
-
-    quiet = {"quiet": 1, "print_param": 0, "print_progress": 0, "mcmc_seed": 1}
-    found = set()
-    for column in standardised(values).T:
-        trend = Rbeast.beast(column.copy(), start=0, season="none", **quiet).trend
-        found |= set(trend.cp[trend.cpPr > 0.5].astype(int))
-    return sorted(found)
-
-
-METHODS = {
-    "no change": on_each(lambda values: []),
-    "detect, tested changes": on_each(lambda values: shiftpoint.detect(values).indices),
-    "detect, outline where it wanders": on_each(outlined),
-    "ruptures, l2 with 3 d ln n": apart("ruptures", "usual"),
-    "skchange PELT": apart("skchange", "default", detector="PELT"),
-    "skchange seeded binary segmentation": apart(
-        "skchange", "default", detector="SeededBinarySegmentation"
-    ),
-    "Rbeast, probability over 0.5": on_each(rbeast),
-}
+def methods():
+    return {
+        "no change": on_each(lambda values: []),
+        "detect, tested changes": on_each(lambda values: shiftpoint.detect(values).indices),
+        "detect, outline where it wanders": on_each(outlined),
+        "ruptures, l2 with 3 d ln n": by_peer("ruptures", "usual"),
+        "skchange PELT": by_peer("skchange", "default", detector="PELT"),
+        "skchange seeded binary segmentation": by_peer(
+            "skchange", "default", detector="SeededBinarySegmentation"
+        ),
+        "Rbeast, probability over 0.5": by_peer("Rbeast", "likely"),
+    }
 
 
 def annotated(folder):
@@ -75,5 +67,5 @@ def scores():
         return [f"{score:.3f}" for score in np.mean(pairs, axis=0)]
 
     arrays, truths = zip(*annotated(public_data("tcpd")), strict=True)
-    rows = ((name, partial(cells, method)) for name, method in METHODS.items())
+    rows = ((name, partial(cells, method)) for name, method in methods().items())
     return simulated((f"{len(arrays)} series", "F1", "covering"), rows)

@@ -1,4 +1,4 @@
-"""The peers that cannot share our environment: how to install, find and run them."""
+"""Peers in another process, and those that need another Python: how to install and run them."""
 
 import json
 import os

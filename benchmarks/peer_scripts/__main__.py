@@ -18,7 +18,7 @@ WARM_UP_ROWS = 300
 
 
 def timings(arrays, peer, function, patience, options):
-    module = import_module(f"benchmarks.peer_scripts.{peer.replace('-', '_')}")
+    module = import_module(f"benchmarks.peer_scripts.{peer.lower().replace('-', '_')}")
     measure = partial(getattr(module, function), **options)
     for data in arrays:
         if patience is None:
