@@ -1,6 +1,15 @@
-"""`python -m shiftpoint` is the command."""
+"""The command's entry point, which `python -m shiftpoint` also runs."""
 
-from shiftpoint.cli.app import main
+import sys
+
+from shiftpoint.cli.process import run
+lazy from shiftpoint.cli.app import command_line
+
+
+def main() -> None:
+    # The lambda puts off the import until Ctrl-C is handled.
+    sys.exit(run(lambda: command_line()))
+
 
 if __name__ == "__main__":
     main()

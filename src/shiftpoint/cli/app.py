@@ -1,6 +1,5 @@
 """The `shiftpoint` command. Nothing heavy is imported until a subcommand runs."""
 
-import sys
 from typing import Annotated
 lazy from importlib.metadata import version
 
@@ -13,7 +12,6 @@ from shiftpoint.cli.detect import detect
 from shiftpoint.cli.events import events
 from shiftpoint.cli.impact import impact
 from shiftpoint.cli.options import expand
-from shiftpoint.cli.process import run
 from shiftpoint.cli.simulate import simulate
 from shiftpoint.cli.tipping import tipping
 from shiftpoint.cli.tune import tune
@@ -55,6 +53,5 @@ def _root(
     """
 
 
-def main() -> None:
-    command = typer.main.get_command(app)
-    sys.exit(run(lambda: command(prog_name="shiftpoint")))
+def command_line() -> None:
+    typer.main.get_command(app)(prog_name="shiftpoint")
