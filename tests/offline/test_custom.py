@@ -1,5 +1,7 @@
 import math
+import pickle
 
+import cloudpickle
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -134,3 +136,18 @@ def test_a_search_that_would_take_hours_is_refused():
 def test_a_bad_option_is_named(options):
     with pytest.raises(InputError, match=f"{list(options)[-1]} must"):
         Custom(**options)
+
+
+def test_ops_that_reach_a_worker_as_copies_still_compile():
+    @op
+    def total(sums, start, stop):
+        return sums[stop] - sums[start]
+
+    @op
+    def cost(sums, start, stop):
+        return -(total(sums, start, stop) ** 2) / (stop - start)
+
+    model = Custom(cost, prepare=lambda values: np.append(0, values.cumsum()))
+    copy = pickle.loads(cloudpickle.dumps(model))
+    assert copy.cost is not cost
+    assert segment([0, 0, 0, 9, 9], copy, penalty=1).indices.tolist() == [3]

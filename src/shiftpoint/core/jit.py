@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from numba import njit
 from numba.core import event
@@ -34,7 +34,21 @@ def op[Function: Callable[..., Any]](function: Function) -> Function:
     >>> double(3)
     6
     """
+    vars(function)["_op"] = _Registered(function)
     return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+class _Registered(NamedTuple):
+    """Workers get the functions of a script as copies. With this, a copy of an op is one too."""
+
+    function: Callable[..., Any]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _register_copy, (self.function,)
+
+
+def _register_copy(function: Callable[..., Any]) -> _Registered:
+    return _Registered(op(function))
 
 
 def bare_op[Function: Callable[..., Any]](function: Function) -> Function:

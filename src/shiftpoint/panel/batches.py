@@ -87,7 +87,8 @@ def failing_clearly() -> Iterator[None]:
     except Exception as error:
         raise InputError(
             f"the workers failed ({describe(error):.300}); check that they still run, with enough "
-            "memory, this version of shiftpoint and the same files"
+            "memory, this version of shiftpoint and the same files, and that any function of "
+            "your own is in a module that they can import"
         ) from error
 
 
