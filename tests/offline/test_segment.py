@@ -288,3 +288,7 @@ def test_rounding_does_not_cut_a_constant_stretch():
     changes = segment(data, "meanvar", min_size=size, penalty=0).indices
     cost = total(lambda start, stop: table[stop, start], changes, 700)
     assert cost == close_to(least_objective(table.__getitem__, 700, 0, size))
+
+
+def test_a_perfect_fit_of_huge_values_costs_nothing():
+    assert segment([[1.0, 0], [1e15, 1e15], [4, 5]], penalty=5).cost == 0

@@ -64,6 +64,11 @@ class Cost:
     zoom: Zoom | None = None
     notes: tuple[str, ...] = ()
 
+    def in_own_units(self, total: float) -> float:
+        """The cost of a segmentation whose segments sum to `total`. Mere rounding counts as 0."""
+        whole = self.offset + total
+        return rescale(whole, self.exponent) if abs(whole) > self.rounding else 0.0
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DirectCost(Cost):
@@ -106,6 +111,14 @@ class CostModel(Protocol):
 
     def fit(self, values: Floats, positions: Ints) -> Fit:
         """Describe the rows of one segment, whose positions count from its start."""
+
+
+def rescale(value: float, exponent: int) -> float:
+    """`value * 2**exponent`, infinite if that overflows."""
+    try:
+        return math.ldexp(value, exponent)
+    except OverflowError:
+        return math.copysign(math.inf, value)
 
 
 def zooming(model: CostModel, values: Floats, positions: Ints) -> Zoom:

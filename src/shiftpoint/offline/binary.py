@@ -10,9 +10,8 @@ import numpy as np
 from shiftpoint.core import text
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.progress import Progress, checkpoint, portion, reporting
-from shiftpoint.models.cost import Cost
+from shiftpoint.models.cost import Cost, rescale
 from shiftpoint.models.registry import ModelLike
-from shiftpoint.offline.exact.pieces import rescale
 from shiftpoint.offline.exact.solve import Split, best_split
 from shiftpoint.offline.problem import check_aim, pose
 from shiftpoint.offline.segmentation import Segmentation
@@ -110,7 +109,7 @@ def _split_greedily(whole: Cost, min_size: int, penalty: float, count: int | Non
 
 def _total(spans: list[_Span]) -> float:
     # Spans that share tables share one offset, which covers all of them together.
-    totals = {span.cost: span.cost.offset for span in spans}
+    totals = {span.cost: 0.0 for span in spans}
     for span in spans:
         totals[span.cost] += span.split.whole
-    return sum(rescale(total, cost.exponent) for cost, total in totals.items())
+    return sum(cost.in_own_units(total) for cost, total in totals.items())

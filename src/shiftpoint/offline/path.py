@@ -13,8 +13,9 @@ from shiftpoint.core import text
 from shiftpoint.core.errors import InputError, check_count, check_number, check_range
 from shiftpoint.core.progress import Progress, portion, reporting
 from shiftpoint.core.result import Result
+from shiftpoint.models.cost import rescale
 from shiftpoint.models.registry import ModelLike
-from shiftpoint.offline.exact.pieces import Answer, Pieces, cut_where_strained, rescale
+from shiftpoint.offline.exact.pieces import Answer, Pieces, cut_where_strained
 from shiftpoint.offline.problem import pose
 from shiftpoint.offline.segmentation import Segmentation
 lazy from shiftpoint.draw.path import draw_path

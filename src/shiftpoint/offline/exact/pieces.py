@@ -18,7 +18,7 @@ from shiftpoint.core import text
 from shiftpoint.core.arrays import Ints
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.progress import portion
-from shiftpoint.models.cost import NEGLIGIBLE, Cost
+from shiftpoint.models.cost import NEGLIGIBLE, Cost, rescale
 from shiftpoint.offline.exact.solve import by_count, by_penalty
 from shiftpoint.offline.exact.trail import Solution
 
@@ -27,14 +27,6 @@ PROHIBITIVE = 1e300
 
 MOST_CUTS_AT_ONCE = 32
 """Each piece takes time to set up, and a few cuts often end the strain."""
-
-
-def rescale(value: float, exponent: int) -> float:
-    """`value * 2**exponent`, infinite if that overflows."""
-    try:
-        return math.ldexp(value, exponent)
-    except OverflowError:
-        return math.copysign(math.inf, value)
 
 
 class Piece(NamedTuple):
@@ -120,7 +112,7 @@ class Pieces:
     def cost_of(self, answer: Answer) -> float:
         """In the units of the model's definition."""
         return sum(
-            rescale(piece.cost.offset + part.total, piece.cost.exponent)
+            piece.cost.in_own_units(part.total)
             for piece, part in zip(self.pieces, answer.parts, strict=True)
         )
 
