@@ -224,3 +224,21 @@ def test_resuming_on_other_columns_is_noted(run):
     run("watch --state s", "a,b\n1,2\n")
     assert "afresh" not in run("watch --state s", "a,b\n1,2\n").stderr
     assert "afresh" in run("watch --state s --value a", "a,b\n1,2\n").stderr
+
+
+@pytest.mark.parametrize("names", [3, 100])
+def test_series_that_share_a_stream_are_pointed_out(run, names):
+    rows = "".join(f"c{row // names},b{row % names},{x}\n" for row, x in enumerate(VALUES))
+    table = "commit,benchmark,ms\n" + rows
+    assert run("watch", table).stderr.count("--by benchmark keeps them apart") == 1
+    assert "keeps them apart" not in run("watch --by benchmark", table).stderr
+
+
+def test_ids_and_constant_labels_are_no_groups(run):
+    rows = "".join(f"r{row}x,web,{line}" for row, line in enumerate(ROWS))
+    assert "keeps them apart" not in run("watch", "request,host,time,latency\n" + rows).stderr
+
+
+def test_the_row_numbers_of_pandas_are_not_watched(run):
+    numbered = ",time,latency\n" + "".join(f"{row},{line}" for row, line in enumerate(ROWS))
+    assert run("watch", numbered).stdout == run("watch", TABLE).stdout != ""

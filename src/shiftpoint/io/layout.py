@@ -48,10 +48,28 @@ class Layout:
     mark: str
     start: int
 
+    @property
+    def unused(self) -> list[int]:
+        return [k for k in range(len(self.names)) if k not in (self.time, *self.by, *self.values)]
+
+    def pooled(self, rows: Sequence[Sequence[Any]]) -> list[str]:
+        """The unused columns of labels that seem to tell several series apart in these rows."""
+
+        def distinct(*columns: int | None) -> int:
+            return len({tuple(str(row[k]) for k in columns if k is not None) for row in rows})
+
+        def tells_apart(k: int) -> bool:
+            place = self.time, *self.by
+            labels = distinct(k, *self.by)
+            repeats = distinct(*self.by) < labels <= len(rows) / 2
+            return repeats or (self.time is not None and distinct(*place) < distinct(k, *place))
+
+        texts = (k for k in self.unused if not _is_numeric([row[k] for row in rows]))
+        return [self.names[k] for k in texts if tells_apart(k)]
+
     def __str__(self) -> str:
         clock = [] if self.time is None else [self.time]
-        unused = [k for k in range(len(self.names)) if k not in (*clock, *self.by, *self.values)]
-        parts = {"time": clock, "groups": self.by, "values": self.values, "not used": unused}
+        parts = {"time": clock, "groups": self.by, "values": self.values, "not used": self.unused}
         roles = (
             f"{part}: {listing(self.names[k] for k in ks)}" for part, ks in parts.items() if ks
         )
@@ -175,6 +193,8 @@ def _layout(table: _Table, rows: Sequence[Sequence[Any]], options: ReadOptions) 
         raise InputError(f"the column {names[min(twice)]!r} cannot be a value and a time or group")
     free = [k for k in range(len(names)) if k not in (*clock, *by, *values)]
     numeric = [k for k in free if _is_numeric(columns[k]) and not is_id_name(names[k])]
+    if table.has_header and names[0] == "column 1" and numeric[1:] and _counts_rows(columns[0]):
+        numeric = [k for k in numeric if k]
     if options.get("time") is None:
         dated = [k for k in free if 2 * sum(map(_is_date, columns[k])) >= len(rows)]
         likely = [k for k in free if (time_word(names[k]) if table.has_header else k == 0)]
@@ -191,6 +211,12 @@ def _decimal_mark(cells: Sequence[Any], kind: str) -> str:
     """The one that the cells call for, or else the usual one."""
     needed = set(map(_marks, cells)) & set(_GRAMMARS)
     return needed.pop() if len(needed) == 1 else "," if kind == "semicolons" else "."
+
+
+def _counts_rows(cells: Sequence[Any]) -> bool:
+    """Whether they are rising whole numbers, as in the nameless first column that pandas writes."""
+    numbers = [int(cell) for cell in cells if str(cell).isdecimal()]
+    return len(numbers) == len(cells) and numbers == sorted(set(numbers))
 
 
 def _is_numeric(cells: Sequence[Any]) -> bool:

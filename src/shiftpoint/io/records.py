@@ -1,11 +1,13 @@
 """The lines of a stream as keys, times and values. A malformed line costs only itself."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from shiftpoint.core.errors import InputError
+from shiftpoint.core.text import listing
 from shiftpoint.io.layout import LINES_SAMPLED, Layout, find_layout, finite_number, whole_rows
 from shiftpoint.io.options import ReadOptions
 from shiftpoint.io.stamps import Clock
@@ -48,6 +50,7 @@ class Parser:
         self._options, self._tell, self._reject, self._cyclic = options, tell, reject, cyclic
         self._layout: Layout | None = None
         self._opening: list[str] = []
+        self._first_rows: list[Sequence[Any]] | None = []
         self._lost = 0
         # Each key's latest time and step, and the number of lines that had been lost by then.
         self._latest: dict[str, tuple[float, float, int]] = {}
@@ -62,6 +65,7 @@ class Parser:
         if self._layout is None:
             lines = self._begin(lines, ended)
         if (layout := self._layout) is not None:
+            self._look_for_groups(layout, lines, ended)
             if (column := layout.time) is not None:
                 rows = whole_rows(lines, layout.cut, len(layout.names))
                 self.clock.expect(cells[column] for cells in rows)
@@ -93,6 +97,20 @@ class Parser:
             stamps = [cells[layout.time] for cells in layout.rows]
             self.clock = Clock(stamps, self._options.get("date_format"), self._tell)
         return lines[layout.start :]
+
+    def _look_for_groups(self, layout: Layout, lines: list[str], ended: bool) -> None:
+        """Groups are never guessed, since a restart would guess from other rows."""
+        if (first := self._first_rows) is None:
+            return
+        rows = whole_rows(lines, layout.cut, len(layout.names))
+        first += islice(rows, LINES_SAMPLED - len(first))
+        if ended or len(first) == LINES_SAMPLED:
+            self._first_rows = None
+            if pooled := layout.pooled(first):
+                self._tell(
+                    f"note: rows that differ in {listing(pooled)} are watched as one stream, which "
+                    f"can hide a change in some of them; --by {pooled[0]} keeps them apart"
+                )
 
     def _add(self, records: Records, layout: Layout, line: str) -> None:
         cells = layout.cut(line)
