@@ -296,3 +296,10 @@ def test_a_name_may_start_with_a_tilde(tmp_path, monkeypatch):
 def test_the_footnote_of_a_short_table_is_no_header(table):
     frame = table("date,101\n2024-01-01,5\n2024-01-02,7\n\nSource: the tills\n").frame
     assert (frame.columns, frame.height) == (["date", "101"], 2)
+
+
+@pytest.mark.parametrize("column", ['{"0": 5, "1": 6}', '{"2024-01-01T00:00:00.000": 5}', "[5, 6]"])
+def test_json_by_columns_is_not_taken_for_one_row(table, column):
+    with pytest.raises(InputError, match="holds whole columns"):
+        table(f'{{"sales": {column}}}')
+    assert table('{"sales": {"p50": 5}}').frame.to_dicts() == [{"sales.p50": 5}]

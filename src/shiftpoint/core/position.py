@@ -35,9 +35,8 @@ def first_row_from(series: Series, name: str, time: object) -> int:
     bound = _like(times, time)
     if bound is None:
         example = times.plain(len(times) // 2)
-        raise InputError(
-            f"{name} must be a time like those of the series, such as {example}; got {time!r:.60}"
-        )
+        kind = "an ISO 8601 date or time" if times.are_dates else "a number, as the times are"
+        raise InputError(f"{name} must be {kind}, such as {example}; got {time!r:.60}")
     if bound.offsets is not None and times.offsets is None:
         raise InputError(f"{name} has a time zone and the series has none; leave it out")
     later = (times.clock if bound.offsets is None else times.values) >= bound.values[0]

@@ -126,6 +126,11 @@ def json_lines(text: str, how: list[str]) -> tuple[pl.DataFrame, Ints]:
             yield line, cells
 
     grid = as_grid(rows())
+    if len(grid) == 1 and any(_holds_rows(*field) for field in flatten(next(_objects(text))[1])):
+        raise InputError(
+            "the file is one JSON object that holds whole columns; save an object for each row "
+            'instead, as pandas does with to_json(orient="records"), or save it as CSV'
+        )
     columns = grid.columns(range(len(places)), np.arange(len(grid)))
     return pl.DataFrame(dict(zip(places, columns, strict=True))), grid.lines
 
@@ -243,6 +248,11 @@ def _objects(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         if not isinstance(record, dict):
             raise InputError(f'line {line} is not a JSON object like {{"value": 1}}; correct it')
         yield line, record
+
+
+def _holds_rows(key: str, cell: object) -> bool:
+    """Whether a field is a list, or is nested under a row's number or date."""
+    return isinstance(cell, list) or key.partition(".")[2][:1].isdigit()
 
 
 def flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
