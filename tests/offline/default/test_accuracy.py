@@ -17,7 +17,7 @@ def error(share, runs=RUNS):
 @pytest.mark.parametrize("n", [50, 200, 1000])
 @pytest.mark.parametrize("noise", ORDINARY)
 def test_ordinary_noise_is_well_within_alpha(noise, n):
-    assert false_alarms(ORDINARY[noise], n, RUNS) <= 0.05
+    assert false_alarms(ORDINARY[noise], n, RUNS) <= 0.025 + error(0.025)
 
 
 @pytest.mark.parametrize("noise", ["walk, t5 steps", "faint trend", "1/f", "spikes", "80% zeros"])

@@ -45,6 +45,12 @@ def test_stable_series_keep_alpha(name):
     assert np.mean([len(detect(STABLE[name](rng))) > 0 for _ in range(RUNS)]) <= LIMIT
 
 
+def test_a_cycle_that_grows_vouches_for_noise_that_grows():
+    rng = np.random.default_rng(18)
+    results = [detect(sales(rng, 50)) for _ in range(RUNS)]
+    assert np.mean([" scale" in each.background for each in results]) >= 0.7  # else about 0.07
+
+
 def test_a_step_is_found_on_the_steady_scale_and_measured_on_the_users():
     rng, size = np.random.default_rng(12), 0.3 * 100 * np.exp(0.7 * span(364)[250])
     results = [detect(sales(rng, step=1.3)) for _ in range(40)]

@@ -44,13 +44,6 @@ class Analysis:
         return np.sort(np.concatenate([each.places.rows for each in (self.shifts, *self.spreads)]))
 
     @property
-    def stranded(self) -> Ints:
-        """The rows whose value the cleaning left out."""
-        pairs = zip(self.signals, self.cleaned, strict=True)
-        rows = [signal.rows[np.isnan(each.column.values[signal.rows])] for signal, each in pairs]
-        return rows[0] if len(rows) == 1 else np.unique(np.concatenate(rows))
-
-    @property
     def period(self) -> float | None:
         return next((signal.season.period for signal in self.signals if signal.season), None)
 

@@ -10,7 +10,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
-from shiftpoint.core.robust import deviation, median, noise_scale, resolution, running_median
+from shiftpoint.core.robust import (
+    SCALE_QUANTILE,
+    deviation,
+    median,
+    noise_scale,
+    quantile,
+    resolution,
+    running_median,
+)
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.power import Power, find_power
 from shiftpoint.offline.default.prior import MIN_SIZE, MIRRORED
@@ -21,17 +29,13 @@ from shiftpoint.offline.default.season import (
     following_level,
     level_under,
 )
+from shiftpoint.offline.default.spikes import LAG, Spikes, find_spikes, outlying
+from shiftpoint.offline.default.units import Rescaled, rescaled
 
 type Period = int | Literal["auto"] | None
 
 CLIP = 3.0
 """Outliers are pulled in to this many noise deviations, which barely touches normal data."""
-
-OUTLIER_MARGIN = 2.0
-"""Deviations beyond the largest normal value at which an outlier is named to the user."""
-
-LAG = 3
-"""Noise that is correlated strays from its running median about as far as it moves in 3 rows."""
 
 MEMORY = 3.5
 """Standard errors of an autocorrelation. Sparse values must not pass for spikes by chance."""
@@ -42,8 +46,8 @@ LONG_GAP = 3.0
 FINEST = 1e-7
 """Detail below this share of the range is taken for rounding error."""
 
-FARTHEST = 1e15
-"""In ranges. An outlier is no less of one for being pulled in to there, and nothing overflows."""
+MOSTLY_TIED = 0.7
+"""With this share of ties between neighbours, a robust scale rests on the few smallest moves."""
 
 BLUR = 4.0
 """A curve without noise gets some, so many times its second differences. Else the smallest change
@@ -58,18 +62,20 @@ GOLDEN = 0.6180339887498949
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    """The observed values of a column less their centre and season, and the rows that they are in.
+    """The observed values of a column less their centre, season and spikes, and their rows.
 
-    `grain` is the size of the rounding. Ties would look like zero variance, so a dither of that
-    size adds the rounding variance back without moving any mean. A signal with `plain` is on the
-    scale of a power.
+    All but the centre are in `unit`. `grain` is the size of the rounding. Ties would look like zero
+    variance, so a dither of that size adds the rounding variance back without moving any mean. A
+    signal with `plain` is on the scale of a power.
     """
 
     rows: Ints
     values: Floats
     centre: float
+    unit: float
     grain: float
     season: Season | None
+    spikes: Spikes
     plain: Plain | None = None
 
     @cached_property
@@ -86,11 +92,15 @@ class Plain(NamedTuple):
 
 
 class Cleaned(NamedTuple):
-    """A column for the model, the size of its unit, and the rows of the outliers worth naming."""
+    """A column for the model, and its unit in that of the signal.
+
+    `outliers` are the rows worth naming, and `stranded` those that were left out.
+    """
 
     column: Column
     unit: float
     outliers: Ints
+    stranded: Ints
 
 
 def extract(
@@ -105,35 +115,29 @@ def extract(
     `steps` are the positions of changes that an earlier look found.
     """
     rows = np.flatnonzero(~np.isnan(column))
-    raw, positions = column[rows], positions[rows]
-    signal = _centred(rows, raw, positions, period, implied, steps)
-    power = find_power(raw - signal.centre, signal.season.lag if signal.season else 1, signal.grain)
+    plain, positions = rescaled(column[rows]), positions[rows]
+    signal = _signal(rows, plain, positions, period, implied, steps)
+    lag, grows = (signal.season.lag, signal.season.grows) if signal.season else (1, False)
+    power = find_power(plain.values, lag, signal.grain, expected=grows)
     if power is None:
         return signal
-    steadied = _centred(
-        rows, power.steadied(raw - signal.centre), positions, period, implied, steps
+    steadied = rescaled(power.steadied(plain.values))
+    return replace(
+        _signal(rows, steadied, positions, period, implied, steps), plain=Plain(signal, power)
     )
-    return replace(steadied, plain=Plain(signal, power))
 
 
-def _centred(
+def _signal(
     rows: Ints,
-    raw: Floats,
+    scaled: Rescaled,
     positions: Ints,
     period: Period,
     implied: Sequence[int],
     steps: Ints | None,
 ) -> Signal:
-    centre = median(raw)
-    values = raw - centre
-    span = float(np.ptp(running_median(values, MIN_SIZE - 1)))
-    reach = FARTHEST * (span or resolution(raw))
-    values = np.clip(values, -reach, reach)
-    grain = FINEST * span
-    if grain == 0 or (raw[1:] == raw[:-1]).any():
-        grain = max(grain, resolution(raw))
+    values, centre, unit, span = scaled
     # Nothing finer than the spacing of floats at this magnitude is data.
-    grain = max(grain, float(np.spacing(abs(centre))))
+    grain = max(_rounding(values, span), math.ulp(centre) / unit)
     grain = max(grain, BLUR * _curvature_without_noise(values))
     season, cuts = None, None if steps is None else positions.searchsorted(steps)
     if period == "auto":
@@ -144,7 +148,22 @@ def _centred(
             season = fit_season(values - level_under(season, values, cuts), positions, period)
     if season:
         season = following_level(season, values, cuts)
-    return Signal(rows, values - season.effects if season else values, centre, grain, season)
+        values = values - season.effects
+    spikes = find_spikes(values, grain)
+    if len(spikes.places):
+        values = values.copy()
+        values[spikes.places] -= spikes.excess
+    return Signal(rows, values, centre, unit, grain, season, spikes)
+
+
+def _rounding(values: Floats, span: float) -> float:
+    """The detail that ties hide."""
+    moves = np.abs(values[1:] - values[:-1])
+    if span and moves.all():
+        return FINEST * span
+    # Among mostly zeros the two closest amounts are no guide. Each other would be a heavy tail.
+    usual = 0.0 if quantile(moves, MOSTLY_TIED) else quantile(moves, SCALE_QUANTILE)
+    return max(FINEST * span, resolution(values), usual)
 
 
 def _curvature_without_noise(values: Floats) -> float:
@@ -154,12 +173,15 @@ def _curvature_without_noise(values: Floats) -> float:
     return size if deviation(second[1:] - second[:-1]) < size else 0.0
 
 
-def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float = CLIP) -> Cleaned:
-    """Bound the outliers and weigh the values, given the rows at which the spread breaks."""
+def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | None = None) -> Cleaned:
+    """Bound the outliers and weigh the values, given the rows at which the spread breaks.
+
+    With `clip`, the spikes are put back and each value is bounded at so many deviations.
+    """
     values, times = signal.values + signal.dither, positions[signal.rows]
     edges = np.unique(np.searchsorted(signal.rows, [0, *breaks, len(positions)]))
     gaps = np.diff(times)
-    rates = np.diff(values) / gaps
+    rates = np.diff(signal.values) / gaps  # the dither falls more often than it rises
     scales, strays, slopes = np.empty((3, len(values)))
     for start, stop in pairwise(edges.tolist()):
         first, last = (start, stop) if stop - start >= MIN_SIZE else (0, len(values))
@@ -170,26 +192,30 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | float 
     strays = np.maximum(strays, scales)
     # Without the trend, the running median would follow every value of a steep line.
     trend = np.concatenate(([0.0], np.cumsum(slopes[1:] * gaps)))
-    smooth = running_median(values - trend, MIN_SIZE - 1) + trend
+    # One pass would follow five spikes scattered over nine rows. Two follow only a run.
+    smooth = running_median(running_median(values - trend, MIN_SIZE - 1), MIN_SIZE - 1) + trend
     residuals = values - smooth
+    excess = np.bincount(*signal.spikes, minlength=len(values))
+    whole = residuals + excess
+    residuals, limit = (residuals, CLIP) if clip is None else (whole, clip)
+    reach = limit * strays
     unit = float(scales.max())
     bounded, weights = np.full(len(positions), np.nan), (scales / unit) ** 2
-    kept = np.clip(residuals, -clip * strays, clip * strays)
+    kept = residuals.clip(-reach, reach)
     if _has_memory((smooth - trend + kept) / scales.max()):
-        kept = np.clip(_without_spikes(residuals, clip * scales), -clip * strays, clip * strays)
+        kept = _without_spikes(residuals, limit * scales).clip(-reach, reach)
     bounded[signal.rows] = (smooth + kept) / unit
     if stranded := _stranded(gaps):
         # Nothing tells what they should be, and they would have all the say in a slope.
         bounded[signal.rows[stranded]] = np.nan
-        untrended = (values - running_median(values, MIN_SIZE - 1))[stranded]
-        residuals[stranded] = np.minimum(np.abs(residuals[stranded]), np.abs(untrended))
+        untrended = (values + excess - running_median(values, MIN_SIZE - 1))[stranded]
+        whole[stranded] = np.minimum(np.abs(whole[stranded]), np.abs(untrended))
     if len(weights) < len(positions):
         weights = np.interp(positions, times, weights)
     spent = signal.season.spent if signal.season else 0
     column = Column(bounded, weights / weights.mean(), positions, spent)
-    # Normal noise seldom gets as far as sqrt(2 ln n), even once.
-    far = np.abs(residuals) > (math.sqrt(2 * math.log(len(values))) + OUTLIER_MARGIN) * strays
-    return Cleaned(column, unit, signal.rows[far])
+    far = np.abs(whole) > outlying(len(values)) * strays
+    return Cleaned(column, unit, signal.rows[far], signal.rows[stranded])
 
 
 def _stranded(gaps: Floats) -> list[int]:

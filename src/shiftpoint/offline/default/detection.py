@@ -1,7 +1,7 @@
 """Did this series change?"""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -81,7 +81,8 @@ def detect(
     used, testable = screening.usable_columns(series, notes)
     columns = series.values.T[used]
     rows = np.flatnonzero(~np.isnan(columns).all(axis=0))
-    columns, positions = screening.bounded(columns[:, rows]), positions[rows]
+    columns, positions = columns[:, rows], positions[rows]
+    screening.check_magnitude(columns)
     settings = Settings(
         alpha=alpha, period=period, independent=independent, trend=trend, differences=differences
     )
@@ -104,9 +105,10 @@ def detect(
     with reporting(progress):
         analysis = simplest(test, columns, positions, period, implied)
     names = [series.names[column] for column in used]
-    outliers = rows[np.unique(np.concatenate([each.outliers for each in analysis.cleaned]))]
+    outliers = rows[reduce(np.union1d, (each.outliers for each in analysis.cleaned))]
+    stranded = rows[reduce(np.union1d, (each.stranded for each in analysis.cleaned))]
     notes += [*screening.cautions(columns, names), *_outlier_notes(series, outliers)]
-    if len(stranded := rows[analysis.stranded]):
+    if len(stranded):
         places = text.listing(map(series.phrase, stranded.tolist()))
         notes.append(f"left out of the test, as a long gap cuts them off: the values {places}")
     return result(

@@ -20,8 +20,8 @@ from shiftpoint.offline.default.sweep import BLOCK, Pieces, backward, blocks, fo
 KINK = 0.25
 """The prior probability that two lines meet at a change, so that only the slope changes."""
 
-APART = 1e30
-"""A squared jump, in its variances, that rules a kink out and still fits in single precision."""
+RULED_OUT = 1e30
+"""A score of what cannot be. It is finite in single precision too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +98,9 @@ def seam(left: Pieces, right: Pieces, weights: Floats) -> Floats:
     """
     changes, lines = right.level.shape
     shared = np.s_[:changes, -lines:]
-    variance = np.maximum(left.level_variance[shared] + right.level_variance, TINY)
+    variance = np.fmax(left.level_variance[shared] + right.level_variance, TINY)
     jump = right.level - left.level[shared]
-    return np.array([np.minimum(jump * jump / variance, APART), np.log(variance / weights)])
+    return np.array([np.fmin(jump * jump / variance, RULED_OUT), np.log(variance / weights)])
 
 
 def kink_score(column: Column, seams: Floats, variance: Floats | float) -> Floats:
@@ -166,4 +166,7 @@ def _score(
             else:
                 fit = freedom * math.log(variance) + squares / variance
             prices = levels * level_price + slopes * slope_price + (levels - 1) * doubt
-            judged[0, k, j], judged[1, k, j] = fit + log_det + prices + prior, variance
+            score = fit + log_det + prices + prior
+            # A long gap before an idle stretch can cost a filter all its digits. It drops out.
+            judged[0, k, j] = score if math.isfinite(score) else RULED_OUT
+            judged[1, k, j] = variance if math.isfinite(variance) else scatter

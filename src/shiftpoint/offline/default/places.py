@@ -6,7 +6,7 @@ import numpy as np
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.offline.default.backgrounds import alone
-from shiftpoint.offline.default.evidence import Evidence, kink_score, seam
+from shiftpoint.offline.default.evidence import RULED_OUT, Evidence, kink_score, seam
 from shiftpoint.offline.default.model import Fit
 from shiftpoint.offline.default.prior import MIN_SIZE, MIRRORED, length_scores
 from shiftpoint.offline.default.sweep import backward, forward
@@ -80,4 +80,4 @@ def _split_scores(evidence: Evidence, rows: Ints, left: Ints, right: Ints) -> Fl
     if background.line:
         scores += slopes * (column.slope_price - np.log(variance))
         scores += kink_score(column, seam(before, after, column.weights[rows[1:], None]), variance)
-    return scores[:, 0]
+    return np.fmin(scores[:, 0], RULED_OUT)

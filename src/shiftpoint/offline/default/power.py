@@ -31,9 +31,6 @@ SURPRISE = 6.0
 STEP_PRICE = 3.0
 """By how much one step in the spread has to beat the power. In a trend the two look alike."""
 
-FARTHEST = 1e100
-"""In ranges of the level. An outlier beyond this is no less of one for being pulled in."""
-
 _CONTRAST = 12**0.5
 """The deviation of a contrast, in those of the noise, if its six values are distinct."""
 
@@ -51,8 +48,7 @@ class Power(NamedTuple):
 
     def steadied(self, values: Floats) -> Floats:
         """The integral of 1 / deviation. Below the lowest level it goes on as a line."""
-        with np.errstate(over="ignore"):
-            heights = np.clip((values - self.low) / self.span, -FARTHEST, FARTHEST) / self.offset
+        heights = (values - self.low) / self.span / self.offset
         above = np.maximum(heights, 0.0)
         bent = np.log1p(above) if self.exponent == 1 else 2 * (np.sqrt(1 + above) - 1)
         return np.asarray(bent + np.minimum(heights, 0.0))
@@ -63,8 +59,11 @@ class Power(NamedTuple):
         return np.exp(above - above.max()) if self.exponent == 1 else 1 + above / 2
 
 
-def find_power(values: Floats, lag: int, grain: float) -> Power | None:
-    """How the noise grows with the level, if it clearly does. A cycle repeats after `lag` rows."""
+def find_power(values: Floats, lag: int, grain: float, *, expected: bool = False) -> Power | None:
+    """How the noise grows with the level, if it clearly does. A cycle repeats after `lag` rows.
+
+    Growth that is `expected`, because the cycle grows too, only has to fit better than none.
+    """
     count = min((len(values) - 2 * lag - 1) // PER_GROUP, MOST_GROUPS)
     if count < 3:
         return None
@@ -79,6 +78,7 @@ def find_power(values: Floats, lag: int, grain: float) -> Power | None:
     exponent, offset = np.unravel_index(misfits.argmin(), misfits.shape)
     weight = (len(values) - 2 * lag) / GROUP_VARIANCE
     gain = weight * (logs.var() - misfits.min())
+    gain += SURPRISE * expected
     if gain < SURPRISE or weight * _explained_by_step(logs) > gain + STEP_PRICE:
         return None
     return Power(float(levels[0]), span, float(OFFSETS[offset]), EXPONENTS[exponent])

@@ -85,7 +85,7 @@ class Detection(Changes):
             [each.spread(*bounds[k : k + 3]).strength for k in range(len(rows))]
             for each in measured
         ]
-        spread = np.nan_to_num(spreads).max(axis=0) > np.nan_to_num(shifts).max(axis=0)
+        spread = np.max(spreads, axis=0) > np.max(shifts, axis=0)
         moved = _moved(analysis, rows[~spread], rows[spread])
         return replace(self, indices=indices, _work=moved)
 
@@ -107,7 +107,7 @@ class Detection(Changes):
 
     def _describe(self) -> Iterator[Change]:
         if self._analysis is None:
-            return map(self._certain, super()._describe())
+            return self._exact_steps()
         measured, shifts = self._measure(self._analysis), self._analysis.shifts
         sizes = {number: list(measured[number].shifts()) for number in _taking_part(shifts)}
         changes = list(self._changes(shifts, sizes))
@@ -128,7 +128,7 @@ class Detection(Changes):
         """The changes of one test, given each signal's size at each."""
         places = zip(*(self._rows[rows].tolist() for rows in tested.places), strict=True)
         for k, (index, first, last) in enumerate(places):
-            ranked = sorted(sizes, key=lambda number: -np.nan_to_num(sizes[number][k].strength))
+            ranked = sorted(sizes, key=lambda number: -sizes[number][k].strength)
             listed = ranked[:1] + [
                 each for each in ranked[1:] if sizes[each][k].strength > TAKES_PART
             ]
@@ -150,21 +150,19 @@ class Detection(Changes):
             name, *levels, origin=origin, kind=size.kind, margin=size.margin, slopes=size.slopes
         )
 
-    def _certain(self, change: Change) -> Change:
-        """A step in data that have no noise."""
-        effects = [
-            replace(each, difference_interval=(each.difference, each.difference))
-            for each in change.effects
-            if each.difference
-        ]
-        return replace(
-            change,
-            pvalue=0.0,
-            index_interval=(change.index, change.index),
-            time_interval=None if change.time is None else (change.time, change.time),
-            difference_interval=(change.difference, change.difference),
-            effects=tuple(effects),
-        )
+    def _exact_steps(self) -> Iterator[Change]:
+        """The changes in data that have no noise. A column keeps its level while it is missing."""
+        names, origins, means = self.series.names, self.series.origin, self._moments[0]
+        columns, before = self._columns or range(len(names)), means[0]
+        for index, observed in zip(self.indices.tolist(), means[1:], strict=True):
+            after = np.where(np.isnan(observed), before, observed)
+            effects = [
+                effect(names[k], before.item(k), after.item(k), origin=origins[k], margin=0.0)
+                for k in columns
+            ]
+            moved = [each for each in effects if abs(each.difference) > 0]
+            yield self._change(index, moved or effects, 0, interval=(index, index), pvalue=0.0)
+            before = after
 
 
 @lru_cache(maxsize=16)

@@ -10,6 +10,7 @@ from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import TooShort
 from shiftpoint.core.series import Series
 from shiftpoint.offline.default.prior import MIN_SIZE, regime_lengths
+from shiftpoint.offline.default.units import LARGEST
 
 FEWEST = 2 * MIN_SIZE
 """Values needed for one change."""
@@ -17,9 +18,6 @@ FEWEST = 2 * MIN_SIZE
 MOST_VALUES = 20_000_000
 MOST_COLUMNS = 2_000
 """About 6 GB of working memory, and a correlation matrix that stays small."""
-
-LARGEST = 1e305
-"""Sums and differences of values up to this stay finite."""
 
 RARE = 0.1
 """Up to this share, odd values are exceptions: negative counts, or stand-ins for infinity."""
@@ -53,14 +51,13 @@ def usable_columns(series: Series, notes: list[str]) -> tuple[list[int], bool]:
     return np.flatnonzero(varies & ~short).tolist(), not short.all()
 
 
-def bounded(values: Floats) -> Floats:
-    """The values with stand-ins such as the largest float pulled in to where arithmetic is safe."""
-    if np.count_nonzero(np.abs(values) > LARGEST) > RARE * values.size:
+def check_magnitude(columns: Floats) -> None:
+    """A few values beyond the largest are stand-ins for infinity, but many are the data."""
+    sizes = np.abs(columns)
+    if ((sizes > LARGEST).sum(axis=1) > RARE * (sizes >= 0).sum(axis=1)).any():
         raise InputError(
             f"many values are beyond {LARGEST:g}; use a larger unit, or mark them missing"
         )
-    clipped: Floats = np.clip(values, -LARGEST, LARGEST)
-    return clipped
 
 
 def exact_steps(columns: Floats) -> Ints | None:
@@ -68,7 +65,8 @@ def exact_steps(columns: Floats) -> Ints | None:
     moves = []
     for column in columns:
         rows = np.flatnonzero(~np.isnan(column))
-        changed = np.flatnonzero(np.diff(column[rows])) + 1
+        values = column[rows]
+        changed = np.flatnonzero(values[1:] != values[:-1]) + 1
         if regime_lengths(np.concatenate(([0], changed, [len(rows)]))).min() < MIN_SIZE:
             return None
         moves.append(rows[changed])
@@ -80,8 +78,8 @@ def cautions(columns: Floats, names: Sequence[str]) -> Iterator[str]:
     for column, name in zip(columns, names, strict=True):
         values = column[~np.isnan(column)]
         subject = text.printable(name) if len(names) > 1 else "the series"
-        rises = np.diff(values)
-        if rises.min() >= 0 and np.count_nonzero(rises) >= FEWEST:
+        earlier, later = values[:-1], values[1:]
+        if (later >= earlier).all() and np.count_nonzero(later > earlier) >= FEWEST:
             yield (
                 f"{subject} never falls, so it looks cumulative; "
                 "differences=True (--differences) tests its increments, "

@@ -9,6 +9,7 @@ import numpy as np
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.robust import deviation, median, running_median
 from shiftpoint.offline.default.prior import MIN_SIZE
+from shiftpoint.offline.default.units import FARTHEST
 from shiftpoint.offline.default.wave import fit_wave
 
 PERIODS = (4, 7, 12, 24, 48, 52, 96, 168, 288, 365)
@@ -45,13 +46,14 @@ HEIGHT_SURPRISE = 15.0
 class Season(NamedTuple):
     """A period, its effect on each value, and the degrees of freedom that fitting it used.
 
-    `lag` is the number of rows in a cycle.
+    `lag` is the number of rows in a cycle, and `grows` whether its height rises with the level.
     """
 
     period: float
     effects: Floats
     spent: int
     lag: int
+    grows: bool = False
 
 
 class _Phases(NamedTuple):
@@ -153,11 +155,11 @@ def following_level(season: Season, values: Floats, cuts: Ints | None) -> Season
     """
     rises, steps = np.diff(values), np.diff(season.effects)
     level = level_under(season, values, cuts)
-    if not (span := np.ptp(level)) or not (unit := np.abs(steps).max()):
+    if min(span := np.ptp(level), np.abs(steps).max()) < 1 / FARTHEST:
         return season
     middle = median(level)
-    design = np.array([steps, np.diff(season.effects * ((level - middle) / span))]) / unit
-    errors = (rises - steps) / unit
+    design = np.array([steps, np.diff(season.effects * ((level - middle) / span))])
+    errors = rises - steps
     slopes, errors = np.zeros(2), errors - median(errors)
     for _ in range(HEIGHT_ROUNDS):
         left = errors - slopes @ design
@@ -172,7 +174,7 @@ def following_level(season: Season, values: Floats, cuts: Ints | None) -> Season
 
     if cuts is None:  # a median is noisier than a mean, but follows a step at once
         level = running_median(values - effects(level), MIN_SIZE - 1)
-    return season._replace(effects=effects(level), spent=season.spent + 1)
+    return season._replace(effects=effects(level), spent=season.spent + 1, grows=slopes[1] > 0)
 
 
 def level_under(season: Season, values: Floats, cuts: Ints | None) -> Floats:

@@ -23,6 +23,9 @@ Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
 NEGLIGIBLE = 1e-4
 """Backgrounds this much less probable than the best are left out of an interval."""
 
+FEWEST_ASIDE = 3
+"""Values that a deviation and its error need."""
+
 
 class Size(NamedTuple):
     """One change in one column. `strength` is the clearest difference over its 95% margin."""
@@ -30,18 +33,18 @@ class Size(NamedTuple):
     kind: Kind
     before: float
     after: float
-    margin: float
+    margin: float | None
     slopes: tuple[float, float] | None
     strength: float
 
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """A column made for measuring, where value = `centre` + `unit` * `column.values`."""
+    """A column made for measuring, where value = `centre` + `_sized(column.values)`."""
 
     column: Column
     centre: float
-    unit: float
+    units: tuple[float, float]  # of the column and of its signal, whose product may overflow
     pace: float  # of the column's clock, per time step
     evidence: Evidence
     bounds: Ints
@@ -64,36 +67,45 @@ class Measured:
         with np.errstate(divide="ignore", invalid="ignore"):
             jumped = np.nan_to_num(np.abs(jumps[:, best]) / margins)
             turned = np.nan_to_num(np.abs(right.slope - left.slope) / slope_margins)[:, best]
-        line, rate = rivals.rows[best].line, self.unit * self.pace
+        line = rivals.rows[best].line
         trends = turned > np.minimum(jumped, 1.0)
         if self.tested:
             trends |= jumped < 1
             trends &= [size.kind == "trend" for size in self.tested.shifts()]
         for k in range(len(jumps)):
             before, after = (
-                self.centre + self.unit * side.level.item(k, best) for side in (left, right)
+                self.centre + self._sized(side.level.item(k, best)) for side in (left, right)
             )
-            slopes = rate * left.slope.item(k, best), rate * right.slope.item(k, best)
+            first, second = (
+                self._sized(self.pace * side.slope.item(k, best)) for side in (left, right)
+            )
+            margin = self._sized(margins.item(k))
+            if not math.isfinite(after - before + margin):
+                yield self._rough_shift(*self.bounds[k : k + 3])
+                continue
             yield Size(
                 "trend" if line and trends[k] else "level",
                 before,
                 after,
-                self.unit * margins.item(k),
-                slopes if line else None,
+                margin,
+                (first, second) if line else None,
                 max(jumped[k], turned[k] if line else 0.0),
             )
+
+    def _rough_shift(self, start: int, row: int, stop: int) -> Size:
+        """The means on each side, where a segment has too few values to fix its level."""
+        sides = _sides(self.column.values, start, row, stop)
+        before, after = (self.centre + self._sized(float(side.mean())) for side in sides)
+        return Size("level", before, after, None, None, 0.0)
 
     def spread(self, start: int, row: int, stop: int) -> Size:
         """The noise deviation on each side of `row`."""
         values = self.evidence.column.values  # tightly bounded, or a few spikes would decide
-        (before, first), (after, second) = (
-            _deviation(values[part]) for part in (slice(start, row), slice(row, stop))
-        )
+        (before, first), (after, second) = map(_deviation, _sides(values, start, row, stop))
         margin = Z * math.hypot(first, second)
-        strength = abs(after - before) / margin if margin else math.inf
-        return Size(
-            "spread", self.unit * before, self.unit * after, self.unit * margin, None, strength
-        )
+        strength = abs(after - before) / margin if margin else math.inf if after != before else 0.0
+        before, after, margin = map(self._sized, (before, after, margin))
+        return Size("spread", before, after, margin, None, strength)
 
     def fitted(self) -> Floats:
         """The level at every row."""
@@ -113,7 +125,10 @@ class Measured:
             elapsed = column.positions - np.repeat(column.positions[self.bounds[:-1]], lengths)
             level = np.where(np.isfinite(first.level_variance), first.level, np.nan)
             levels = np.repeat(level, lengths) + np.repeat(first.slope, lengths) * elapsed
-        return np.asarray(self.centre + self.unit * levels)
+        return np.asarray(self.centre + self._sized(levels))
+
+    def _sized[Values: (float, Floats)](self, values: Values) -> Values:
+        return values * self.units[0] * self.units[1]
 
 
 def measure(analysis: Analysis, number: int) -> Measured:
@@ -146,11 +161,11 @@ def _measured(
     """
     lengths = np.diff(bounds)
     clip = np.repeat(np.maximum(np.sqrt(lengths), CLIP), lengths)[signal.rows]
-    column, unit, _ = clean(signal, positions, breaks, clip)
+    column, unit, *_ = clean(signal, positions, breaks, clip)
     column.values[signal.rows] -= signal.dither / unit
     column = replace(column, weights=evidence.column.weights, positions=evidence.column.positions)
     pace = float(np.ptp(column.positions) / np.ptp(positions))
-    return Measured(column, signal.centre, unit, pace, evidence, bounds)
+    return Measured(column, signal.centre, (unit, signal.unit), pace, evidence, bounds)
 
 
 def _plausible(evidence: Evidence) -> tuple[Backgrounds, Floats]:
@@ -161,11 +176,21 @@ def _plausible(evidence: Evidence) -> tuple[Backgrounds, Floats]:
     return Backgrounds(rows, tuple(weights[kept])), weights[kept] / weights[kept].sum()
 
 
+def _sides(values: Floats, start: int, row: int, stop: int) -> tuple[Floats, Floats]:
+    """The observed values on each side of `row`, or the nearest few if a side lacks them."""
+    before, after = (side[~np.isnan(side)] for side in (values[start:row], values[row:stop]))
+    if min(len(before), len(after)) >= FEWEST_ASIDE:
+        return before, after
+    rows = np.flatnonzero(~np.isnan(values))
+    first, cut, last = rows.searchsorted([start, row, stop]).tolist()
+    cut = min(max(cut, FEWEST_ASIDE), len(rows) - FEWEST_ASIDE)
+    first, last = min(first, cut - FEWEST_ASIDE), max(last, cut + FEWEST_ASIDE)
+    return values[rows[first:cut]], values[rows[cut:last]]
+
+
 def _deviation(values: Floats) -> tuple[float, float]:
     """The noise deviation from successive differences, and its standard error."""
-    differences = np.diff(values[~np.isnan(values)])
-    if len(differences) < 2:
-        return math.nan, math.nan
+    differences = np.diff(values)
     halves = (differences - differences.mean()) ** 2 / 2
     variance = float(halves.mean())
     # Neighbouring differences share a value, so their squares are correlated.
