@@ -9,7 +9,7 @@ import numpy as np
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.progress import portion
 from shiftpoint.offline.default.backgrounds import backgrounds
-from shiftpoint.offline.default.cleaning import Cleaned, Signal, clean
+from shiftpoint.offline.default.cleaning import Cleaned, Signal, smoothed
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.decide import CRITICAL_RATE, Decision, decide
 from shiftpoint.offline.default.model import Fit, Model
@@ -62,7 +62,7 @@ def analyse(
         # A strict alpha must not deprive the model of its weights.
         breaks = find_breaks(signals, n, max(alpha, CRITICAL_RATE))
     with portion(0.2, 0.25):
-        cleaned = [clean(signal, positions, breaks) for signal in signals]
+        cleaned = [smoothed(signal, positions, breaks).cleaned() for signal in signals]
         rivals = backgrounds(n, independent=independent, trend=trend)
         model = _on_better_clock(Model([each.column for each in cleaned], rivals))
         weighted = len(breaks) > 0

@@ -83,6 +83,11 @@ class Signal:
         turns = GOLDEN * self.rows
         return np.asarray(self.grain * (turns - np.floor(turns) - 0.5))
 
+    @property
+    def excess(self) -> Floats:
+        """What was cut off each value as a spike."""
+        return np.asarray(np.bincount(*self.spikes, minlength=len(self.rows)), np.float64)
+
 
 class Plain(NamedTuple):
     """A signal in the user's unit, and the power that steadies its noise."""
@@ -173,11 +178,61 @@ def _curvature_without_noise(values: Floats) -> float:
     return size if deviation(second[1:] - second[:-1]) < size else 0.0
 
 
-def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | None = None) -> Cleaned:
-    """Bound the outliers and weigh the values, given the rows at which the spread breaks.
+@dataclass(frozen=True, eq=False)
+class Smoothed:
+    """A signal as its running median and the residuals, with the size of its noise.
 
-    With `clip`, the spikes are put back and each value is bounded at so many deviations.
+    `scales` are the deviations from one value to the next, and `strays` those from the median.
+    `stranded` are the places of values that a gap cuts off.
     """
+
+    signal: Signal
+    positions: Floats
+    trend: Floats
+    smooth: Floats
+    residuals: Floats
+    scales: Floats
+    strays: Floats
+    stranded: list[int]
+
+    @cached_property
+    def unit(self) -> float:
+        return float(self.scales.max())
+
+    def bounded(self, clip: Floats | float = CLIP, *, spikes: bool = False) -> Floats:
+        """The value in each row, in `unit`, within `clip` deviations of the running median."""
+        residuals = self.residuals + self.signal.excess if spikes else self.residuals
+        reach = clip * self.strays
+        kept = residuals.clip(-reach, reach)
+        if _has_memory((self.smooth - self.trend + kept) / self.unit):
+            kept = _without_spikes(residuals, clip * self.scales).clip(-reach, reach)
+        bounded, rows = np.full(len(self.positions), np.nan), self.signal.rows
+        bounded[rows] = (self.smooth + kept) / self.unit
+        # Nothing tells what they should be, and they would have all the say in a slope.
+        bounded[rows[self.stranded]] = np.nan
+        return bounded
+
+    def cleaned(self) -> Cleaned:
+        """The column for the test."""
+        signal, weights = self.signal, (self.scales / self.unit) ** 2
+        if len(weights) < len(self.positions):
+            weights = np.interp(self.positions, self.positions[signal.rows], weights)
+        spent = signal.season.spent if signal.season else 0
+        column = Column(self.bounded(), weights / weights.mean(), self.positions, spent)
+        return Cleaned(column, self.unit, self._outliers(), signal.rows[self.stranded])
+
+    def _outliers(self) -> Ints:
+        signal, excess = self.signal, self.signal.excess
+        sizes = np.abs(self.residuals + excess)
+        if stranded := self.stranded:  # the trend need not hold across their gap
+            values = signal.values + signal.dither
+            untrended = values + excess - running_median(values, MIN_SIZE - 1)
+            sizes[stranded] = np.minimum(sizes[stranded], np.abs(untrended[stranded]))
+        return signal.rows[sizes > outlying(len(sizes)) * self.strays]
+
+
+def smoothed(signal: Signal, positions: Floats, breaks: Ints) -> Smoothed:
+    """Follow a signal's level and size up its noise, given the rows at which the spread breaks."""
     values, times = signal.values + signal.dither, positions[signal.rows]
     edges = np.unique(np.searchsorted(signal.rows, [0, *breaks, len(positions)]))
     gaps = np.diff(times)
@@ -194,28 +249,9 @@ def clean(signal: Signal, positions: Floats, breaks: Ints, clip: Floats | None =
     trend = np.concatenate(([0.0], np.cumsum(slopes[1:] * gaps)))
     # One pass would follow five spikes scattered over nine rows. Two follow only a run.
     smooth = running_median(running_median(values - trend, MIN_SIZE - 1), MIN_SIZE - 1) + trend
-    residuals = values - smooth
-    excess = np.bincount(*signal.spikes, minlength=len(values))
-    whole = residuals + excess
-    residuals, limit = (residuals, CLIP) if clip is None else (whole, clip)
-    reach = limit * strays
-    unit = float(scales.max())
-    bounded, weights = np.full(len(positions), np.nan), (scales / unit) ** 2
-    kept = residuals.clip(-reach, reach)
-    if _has_memory((smooth - trend + kept) / scales.max()):
-        kept = _without_spikes(residuals, limit * scales).clip(-reach, reach)
-    bounded[signal.rows] = (smooth + kept) / unit
-    if stranded := _stranded(gaps):
-        # Nothing tells what they should be, and they would have all the say in a slope.
-        bounded[signal.rows[stranded]] = np.nan
-        untrended = (values + excess - running_median(values, MIN_SIZE - 1))[stranded]
-        whole[stranded] = np.minimum(np.abs(whole[stranded]), np.abs(untrended))
-    if len(weights) < len(positions):
-        weights = np.interp(positions, times, weights)
-    spent = signal.season.spent if signal.season else 0
-    column = Column(bounded, weights / weights.mean(), positions, spent)
-    far = np.abs(whole) > outlying(len(values)) * strays
-    return Cleaned(column, unit, signal.rows[far], signal.rows[stranded])
+    return Smoothed(
+        signal, positions, trend, smooth, values - smooth, scales, strays, _stranded(gaps)
+    )
 
 
 def _stranded(gaps: Floats) -> list[int]:

@@ -11,7 +11,7 @@ import numpy as np
 from shiftpoint.core.arrays import Ints
 from shiftpoint.offline.default.analysis import Analysis
 from shiftpoint.offline.default.backgrounds import WHITE_LEVEL, WHITE_LINE, backgrounds
-from shiftpoint.offline.default.cleaning import clean
+from shiftpoint.offline.default.cleaning import smoothed
 from shiftpoint.offline.default.decide import best_fit
 from shiftpoint.offline.default.evidence import Evidence
 from shiftpoint.offline.default.model import NO_CHANGES, Model
@@ -29,8 +29,8 @@ def outline(analysis: Analysis) -> Ints | None:
     columns = []
     for signal, column in zip(analysis.signals, fit.model.columns, strict=True):
         if signal.plain:  # the turns are those that the user sees
-            plain = clean(signal.plain.signal, analysis.positions, analysis.breaks).column
-            column = replace(column, values=plain.values)
+            plain = smoothed(signal.plain.signal, analysis.positions, analysis.breaks)
+            column = replace(column, values=plain.bounded())
         columns.append(replace(column, weights=np.ones(n), spent=0, variance=column.scatter))
     trend = WHITE_LINE in fit.model.rivals.rows
     turns = best_fit(Model(columns, backgrounds(n, independent=True, trend=trend)))

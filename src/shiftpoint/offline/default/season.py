@@ -20,7 +20,7 @@ CYCLES = 3
 
 FEWEST_DIFFERENCES = 11
 
-CLIP = 4.2
+DIFFERENCE_CLIP = 4.2
 """In deviations of the differences: beyond this a difference is a step or a spike."""
 
 PROFILE_CLIP = 3.0
@@ -71,7 +71,7 @@ def find_season(values: Floats, positions: Ints, implied: Sequence[int]) -> Seas
     if len(differences) < FEWEST_DIFFERENCES:
         return None
     centre = median(differences)
-    reach = CLIP * deviation(differences - centre)
+    reach = DIFFERENCE_CLIP * deviation(differences - centre)
     if reach == 0:
         return None
     bounded = np.clip(differences - centre, -reach, reach) / reach

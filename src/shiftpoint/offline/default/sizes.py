@@ -12,11 +12,12 @@ from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.change import Kind
 from shiftpoint.offline.default.analysis import Analysis
 from shiftpoint.offline.default.backgrounds import Backgrounds, alone
-from shiftpoint.offline.default.cleaning import CLIP, QUIETEST, Signal, clean
+from shiftpoint.offline.default.cleaning import CLIP, QUIETEST, Smoothed, smoothed
 from shiftpoint.offline.default.column import Column
 from shiftpoint.offline.default.evidence import Evidence, weigh
 from shiftpoint.offline.default.places import LEVEL
 from shiftpoint.offline.default.sweep import backward, forward
+from shiftpoint.offline.default.units import LARGEST
 
 Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
 
@@ -125,7 +126,8 @@ class Measured:
             elapsed = column.positions - np.repeat(column.positions[self.bounds[:-1]], lengths)
             level = np.where(np.isfinite(first.level_variance), first.level, np.nan)
             levels = np.repeat(level, lengths) + np.repeat(first.slope, lengths) * elapsed
-        return np.asarray(self.centre + self._sized(levels))
+        with np.errstate(over="ignore"):  # a slope may run on through a long gap
+            return np.asarray(self.centre + self._sized(levels).clip(-LARGEST, LARGEST))
 
     def _sized[Values: (float, Floats)](self, values: Values) -> Values:
         return values * self.units[0] * self.units[1]
@@ -135,36 +137,31 @@ def measure(analysis: Analysis, number: int) -> Measured:
     """Prepare a signal for measuring, in the user's unit whatever the scale of the test."""
     signal, evidence = analysis.signals[number], analysis.shifts.fit.evidence[number]
     bounds = np.concatenate(([0], analysis.shifts.places.rows, [len(evidence.column)]))
-    measured = _measured(signal, evidence, analysis.positions, analysis.breaks, bounds)
+    measured = _measured(smoothed(signal, analysis.positions, analysis.breaks), evidence, bounds)
     if signal.plain is None:
         return measured
     plain, power = signal.plain
     levels = np.nan_to_num(measured.fitted(), nan=signal.centre)
     weights = evidence.column.weights * np.maximum(power.deviations(levels), QUIETEST) ** 2
-    breaks = np.union1d(analysis.breaks, bounds[1:-1])
-    column = replace(
-        clean(plain, analysis.positions, breaks).column,
-        weights=weights / weights.mean(),
-        positions=evidence.column.positions,
-    )
+    users = smoothed(plain, analysis.positions, np.union1d(analysis.breaks, bounds[1:-1]))
+    spent = plain.season.spent if plain.season else 0
+    column = Column(users.bounded(), weights / weights.mean(), evidence.column.positions, spent)
     rivals = evidence.rivals.lines if evidence.best()[0].line else evidence.rivals
     evidence = weigh(column, rivals, bounds)
-    return replace(_measured(plain, evidence, analysis.positions, breaks, bounds), tested=measured)
+    return replace(_measured(users, evidence, bounds), tested=measured)
 
 
-def _measured(
-    signal: Signal, evidence: Evidence, positions: Floats, breaks: Ints, bounds: Ints
-) -> Measured:
-    """Clean a signal again, this time so that the means of skewed data stay means.
+def _measured(smooth: Smoothed, evidence: Evidence, bounds: Ints) -> Measured:
+    """Bound a signal loosely, so that the means of skewed data stay means.
 
     Only a value that alone would move its segment's mean by a standard error is pulled in.
     """
-    lengths = np.diff(bounds)
+    signal, unit, lengths = smooth.signal, smooth.unit, np.diff(bounds)
     clip = np.repeat(np.maximum(np.sqrt(lengths), CLIP), lengths)[signal.rows]
-    column, unit, *_ = clean(signal, positions, breaks, clip)
-    column.values[signal.rows] -= signal.dither / unit
-    column = replace(column, weights=evidence.column.weights, positions=evidence.column.positions)
-    pace = float(np.ptp(column.positions) / np.ptp(positions))
+    values = smooth.bounded(clip, spikes=True)
+    values[signal.rows] -= signal.dither / unit
+    column = replace(evidence.column, values=values)
+    pace = float(np.ptp(column.positions) / np.ptp(smooth.positions))
     return Measured(column, signal.centre, (unit, signal.unit), pace, evidence, bounds)
 
 
