@@ -10,7 +10,7 @@ from benchmarks.event_accuracy import false_alarms, false_waves, one_change, sil
 from benchmarks.event_signals import FLAT, STEADY, STEPPING
 
 RUNS = 400
-SLOW_CLUSTERS = {"Hawkes 0.5, decay 0.25": 0.09}
+SLOW_CLUSTERS = {"Hawkes 0.5, decay 0.25": 0.065}
 NOISY_COUNTS = {"mean 20, size 0.5": 0.08, "log-AR 0.9": 0.05}
 
 

@@ -32,6 +32,10 @@ grows with the logarithm of the number of blocks beyond 32."""
 STRICTER = 1.5
 """The penalty grows by this factor for as long as clusters can explain the changes."""
 
+DOUBT, CLUSTERED = 3.0, 1.5
+"""Simulated: what each change costs in margin once the dispersion is that high, and in proportion
+from 1 up. Without it, slow clusters get a false change in up to 9% of runs."""
+
 type Place = Callable[[Ints], list[Cut]]
 
 
@@ -68,12 +72,13 @@ def search(cells: Cells, alpha: float, place: Place, least: float = 0.0) -> Sear
 
 def _beyond_clusters(cells: Cells, found: Search, alpha: float, place: Place) -> Search:
     """Raise the penalty until the Bayes factor of K changes is at least 1 / alpha^(K + 1)."""
+    doubt = DOUBT * float(np.interp(found.dispersion, (1.0, CLUSTERED), (0.0, 1.0)))
     unchanged = cache(lambda: clustering_advantage(cells, regimes(cells, [])))
     changes, strictness, pvalue = found.changes, found.dispersion, 1.0
     while len(changes):
         placed = regimes(cells, place(changes))
         margin = _total_gain(placed, np.arange(1, placed.n)) / min(found.dispersion, 1.0)
-        margin += clustering_advantage(cells, placed) - unchanged()
+        margin += clustering_advantage(cells, placed) - unchanged() - doubt * len(changes)
         pvalue = min(pvalue, math.exp(-max(margin, 0.0) / (2 * (len(changes) + 1))))
         if pvalue <= alpha and changes is found.changes:
             return found
