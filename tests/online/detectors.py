@@ -6,6 +6,7 @@ That writes the states that are missing, and never replaces one: later versions 
 """
 
 import json
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -84,10 +85,11 @@ DETECTORS = {
 }
 
 
-def save_states():
+def save_states(names):
     folder = STATES / f"version-{FORMAT_VERSION}"
     folder.mkdir(exist_ok=True)
-    for name, (make, kind) in DETECTORS.items():
+    for name in names:
+        make, kind = DETECTORS[name]
         if not (folder / f"{name}.state").exists():
             detector, values = make(), stream(kind).round(3)
             detector.update_many(values[:SAVED_AT])
@@ -100,4 +102,4 @@ def save_states():
 
 
 if __name__ == "__main__":
-    save_states()
+    save_states(sys.argv[1:])

@@ -175,11 +175,11 @@ def test_late_rows_are_not_remembered_for_ever():
     assert len(streams._state()[0]["strays"][""]) < RECALL / 8
 
 
-def test_a_state_that_lists_no_strays_finds_them_among_its_times(tmp_path):
+def test_a_state_of_version_1_finds_its_strays_among_its_times(tmp_path):
     def unlisted(content):
         header = json.loads(content)
         del header["content"]["strays"], header["content"]["previous"]
-        return json.dumps(header)
+        return json.dumps(header | {"version": 1})
 
     times, streams = np.arange(1200.0), Streams()
     times[[900, 1100, 1101]] += 1e6

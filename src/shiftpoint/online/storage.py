@@ -19,8 +19,8 @@ from shiftpoint.core.errors import InputError, check_list, check_path, check_tex
 from shiftpoint.io.paths import as_path
 from shiftpoint.io.writing import check_target, write
 
-FORMAT, FORMAT_VERSION = "shiftpoint state", 1
-"""The version rises with any change to a class's arrays or settings. Older ones are migrated."""
+FORMAT, FORMAT_VERSION = "shiftpoint state", 2
+"""The version rises with any change to a class's arrays or header, and older ones are migrated."""
 
 KINDS = {
     **dict.fromkeys(("Monitor", "ChangePointModel", "Streams", "Focus"), "shiftpoint.online"),
@@ -189,6 +189,13 @@ def _decode(content: bytes, name: str, model: Any = None, trusted: Sequence[str]
     return restored
 
 
+def _migrated(header: dict[str, Any]) -> dict[str, Any]:
+    """The header's content as the current version has it."""
+    unknown: dict[str, Any] = {"previous": {}, "strays": None}
+    lacks_strays = header["version"] == 1 and header["kind"] == "Streams"
+    return {**header["content"], **(unknown if lacks_strays else {})}
+
+
 def _unpack(content: bytes, name: str) -> Any:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -207,7 +214,7 @@ def _unpack(content: bytes, name: str) -> Any:
                     for entry in archive.namelist()
                     if entry.endswith(".npy")
                 }
-                return kind_named(header["kind"])._from_state(header["content"], arrays)
+                return kind_named(header["kind"])._from_state(_migrated(header), arrays)
     except MemoryError:
         raise
     except Exception:  # damage shows as any of a dozen errors, from zip to JSON to the arrays

@@ -186,11 +186,11 @@ class Streams(Storable):
             streams._clocks[key] = clock = clocks[number].reshape(RING + RECALL)
             # After a restart even the first row may be an old one.
             last = clock[RING + (detector.seen - 1) % RECALL]
-            previous = float(header.get("previous", {}).get(key, last))
+            previous = float(header["previous"].get(key, last))
             streams._cursors[key] = np.array([previous, clock[TIES], 0])
             streams._strays[key] = (
-                np.unique(np.array(header["strays"].get(key, ()), np.float64))
-                if "strays" in header  # earlier releases listed none
-                else strays_in(clock[RING:], detector.seen)
+                strays_in(clock[RING:], detector.seen)
+                if header["strays"] is None
+                else np.unique(np.array(header["strays"].get(key, ()), np.float64))
             )
         return streams
