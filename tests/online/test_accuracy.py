@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from benchmarks.monitoring import CHARTS, model_noise, run_length
+from benchmarks.monitoring import CHARTS, model_noise, run_length, slow_under_noise
 from benchmarks.streams import NOISES, RESTLESS, mean_delay, mean_gap, young_share
 from shiftpoint import Monitor
 from shiftpoint.online import ChangePointModel
@@ -52,6 +52,17 @@ def test_the_monitor_keeps_its_rate_on_any_noise(noise):
 @pytest.mark.parametrize("noise", RESTLESS)
 def test_and_once_it_has_seen_how_the_stream_sways(noise):
     assert mean_gap(Monitor, RESTLESS[noise], 300_000) >= 700
+
+
+def test_slow_waves_are_learnt_from_the_alarms_that_they_raise():
+    assert mean_gap(Monitor, slow_under_noise, 300_000) >= 700
+
+
+def test_frequent_steps_are_not_learnt_as_sway():
+    rng = np.random.default_rng(0)
+    levels = np.repeat(2 * rng.choice([-1, 1], 200).cumsum(), 100)
+    alarms = Monitor().update_many(levels + rng.normal(size=len(levels)))
+    assert len({each.index // 100 for each in alarms if each.index % 100 < 30}) >= 190
 
 
 def test_spikes_on_autocorrelated_noise_are_no_change():

@@ -189,12 +189,20 @@ def test_chance_slips_of_alike_oscillators_are_no_change(runs, monkeypatch):
     assert all(not result and result.pvalue > 0.05 for result in map(detect, fooled))
 
 
-def test_cautious_charts_are_saved_and_alarm_less(runs, tmp_path, monkeypatch):
+def test_chance_slips_raise_few_alarms_and_survive_a_restart(runs, tmp_path, monkeypatch):
+    """15% should alarm; more than 6 in 16 then has a chance of 0.6%."""
     found = [TippingMonitor(20).update_many(rows) for rows in runs]
+    assert sum(map(bool, found)) <= 6
     for rows, expected in zip(runs, found, strict=True):
         first = TippingMonitor(20)
         alarms = first.update_many(rows[:1610])
         first.save(tmp_path / "state")
         assert alarms + shiftpoint.load(tmp_path / "state").update_many(rows[1610:]) == expected
-    monkeypatch.setattr("shiftpoint.topology.monitor.CAUTION", 1)
+    monkeypatch.setattr("shiftpoint.topology.monitor.BENDING", 0)
     assert sum(map(len, found)) < sum(len(TippingMonitor(20).update_many(rows)) for rows in runs)
+
+
+def test_a_clear_early_change_is_found_at_a_strict_rate():
+    for rows in draws(CHANGING["two pairs lock"], 3000, 10):
+        alarms = TippingMonitor(20, arl0=5000).update_many(rows[750:])
+        assert any(750 <= each.index < 1500 for each in alarms)

@@ -67,8 +67,6 @@ class ChangePointModel(Detector):
     rose at index 120 from about 50.1 to 53.6 (+7.0%); alarm at index 122
     """
 
-    _statistics = STATISTICS
-
     def __init__(
         self,
         statistic: str = "mann_whitney",
@@ -83,7 +81,7 @@ class ChangePointModel(Detector):
         rate: float = 0.5,
         rng: int = 0,
     ) -> None:
-        self._statistic = self._statistics[check_choice("statistic", statistic, self._statistics)]
+        self._statistic = STATISTICS[check_choice("statistic", statistic, STATISTICS)]
         check_flags(independent=independent)
         check_choice("restart", restart, get_args(Restart.__value__))
         startup = check_count("startup", startup, least=SHORTEST_STARTUP)

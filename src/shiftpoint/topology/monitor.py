@@ -1,21 +1,20 @@
 """Are the channels beginning to move differently together? `detect` for a stream."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_count
 from shiftpoint.core.memory import split_noise
 from shiftpoint.core.result import plain
-from shiftpoint.offline.default.screening import FEWEST
-from shiftpoint.online.alarm import Alarm
+from shiftpoint.online.alarm import Alarm, sharpened
 from shiftpoint.online.detector import LEAST_ARL0, MOST_ARL0, check_arl0
-from shiftpoint.online.models import ChangePointModel
-from shiftpoint.online.runs.loop import RAW
-from shiftpoint.online.runs.run import WINDOW
+from shiftpoint.online.runs.limits import Design, limits_for
+from shiftpoint.online.runs.run import WINDOW, Run
 from shiftpoint.online.statistics.registry import STATISTICS
 from shiftpoint.topology import gaps
 from shiftpoint.topology.embedding import LEARNING_WINDOWS
@@ -25,8 +24,11 @@ from shiftpoint.topology.stream import WindowEngine, WindowMonitor
 MOST_COLUMNS = 1000
 """Each has a chart of 50 kB."""
 
-WANDERS, CAUTION = 4.5, 5
-"""Simulated: from that inflation on, charts need so many times the `arl0` to come near it."""
+CHART = Design("mann_whitney")
+
+BENDING = 3
+"""The power of the features' mean inflation that discounts a step. At 1 it would allow for their
+memory alone; simulated oscillators near their threshold need this much to keep the `arl0`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +45,8 @@ class TippingMonitor(WindowMonitor):
     """Watch rows of channels for a change in how they move together. It needs no labels.
 
     Each feature of disjoint windows has a self-starting Mann-Whitney chart, which learns its level
-    and autocorrelation. The first to alarm is named, and all then begin again. The first 20 windows
-    of a run only teach.
+    and autocorrelation. The first to alarm is named, if the step stands out from the wandering of
+    all features, and all then begin again. The first 20 windows of a run only teach.
 
     Parameters
     ----------
@@ -85,21 +87,15 @@ class TippingMonitor(WindowMonitor):
         assert isinstance(self._engine, _Charts)
         header, arrays = super()._state()
         for number, chart in enumerate(self._engine.charts):
-            arrays |= {f"{number}/{name}": array for name, array in chart._state()[1].items()}
+            arrays |= {f"{number}/{name}": array for name, array in chart.arrays.items()}
         return header, arrays
 
     def _restore(self, arrays: dict[str, Floats]) -> bool:
         assert isinstance(self._engine, _Charts)
         return all(
-            chart._restore({name: arrays.pop(f"{number}/{name}") for name in chart._state()[1]})
+            chart.restore({name: arrays.pop(f"{number}/{name}") for name in chart.arrays})
             for number, chart in enumerate(self._engine.charts)
         ) and super()._restore(arrays)
-
-
-class _FeatureChart(ChangePointModel):
-    """A feature leaps when a drifting state passes a bend, so a leap does count as memory."""
-
-    _statistics = frozendict(mann_whitney=replace(STATISTICS["mann_whitney"], steps=False))
 
 
 class _Charts(WindowEngine):
@@ -112,9 +108,9 @@ class _Charts(WindowEngine):
         )
         columns = len(recipe.chosen.names)
         on_gaps, shared = max(arl0 / 2, LEAST_ARL0), min(arl0 * columns, MOST_ARL0)
-        self._cautious = min(shared * CAUTION, MOST_ARL0)
-        self.charts = [_FeatureChart(arl0=each) for each in [on_gaps, *[shared] * columns]]
-        self._first = tuple(self.charts)
+        self._limits = [limits_for(CHART, on_gaps), *[limits_for(CHART, shared)] * columns]
+        self._least_step = -float(ndtri(0.5 / shared))
+        self._restart()
         # A chart counts the windows that it was given, and remembers `WINDOW` of them.
         self.arrays |= {"first_rows": np.zeros(WINDOW), "delay": np.array([recipe.delay or 0.0])}
 
@@ -146,35 +142,46 @@ class _Charts(WindowEngine):
             if alarm := self._chart([float(lacking[k]), *values[k].tolist()], lasts[k], ends[k]):
                 yield alarm
 
+    def _restart(self) -> None:
+        statistic = STATISTICS[CHART.statistic]
+        self.charts = [Run(statistic, each, options=CHART.options) for each in self._limits]
+
     def _chart(self, values: list[float], last_row: int, end: int) -> Alarm | None:
         """Give each chart its value of one window."""
-        seen = self.charts[0].seen
-        earlier = [each._engine.arrays["history"][RAW, :seen].copy() for each in self.charts[1:]]
-        on_gaps, *alarms = (chart.update(x) for chart, x in zip(self.charts, values, strict=True))
-        if any(alarms) and not on_gaps and seen < WINDOW:  # a longer run has learnt its noise
-            alarms = self._reconsider(np.column_stack((earlier, values[1:])), alarms)
-        named = [pair for pair in zip(alarms, self.recipe.chosen.names, strict=True) if pair[0]]
-        if on_gaps or named:
-            self.charts = [chart.fresh() for chart in self._first]
-        if on_gaps or not named:
+        cells = np.array(values)
+        for number, chart in enumerate(self.charts):
+            chart.advance(cells, None, number, number + 1)
+        on_gaps, *charts = self.charts
+        if on_gaps.suspected:
+            self._restart()
             return None
-        alarm, column = max(named, key=lambda pair: pair[0].statistic if pair[0] else 0)
-        assert alarm
+        names = self.recipe.chosen.names
+        named = [pair for pair in zip(charts, names, strict=True) if pair[0].suspected]
+        if not named:
+            return None
+        chart, column = max(named, key=lambda pair: pair[0].statistic)
+        split = sharpened(chart.latest, len(chart.latest) - chart.suspected)
+        if not _stands_out(np.array([each.latest for each in charts]), split, self._least_step):
+            return None
+        alarm = chart.close()
+        self._restart()
         began = int(self.arrays["first_rows"][alarm.change_index % WINDOW])
         rows: dict[str, Any] = {"index": int(last_row), "change_index": began, "known_at": int(end)}
         return TippingAlarm(**vars(alarm) | rows, column=column)
 
-    def _reconsider(self, run: Floats, alarms: list[Alarm | None]) -> list[Alarm | None]:
-        """If any feature wandered before, cautious charts read the run again, and take over.
 
-        A chart sees only its own feature, which may lie still until the drifting state passes a
-        bend. `run` has a row for each feature.
-        """
-        split = next(alarm.change_index for alarm in alarms if alarm)
-        if split < FEWEST or all(
-            split_noise(each[:split], split // 2).typical < WANDERS for each in run
-        ):
-            return alarms
-        self.charts[1:] = [_FeatureChart(arl0=self._cautious) for _ in run]
-        again = (chart.update_many(each) for chart, each in zip(self.charts[1:], run, strict=True))
-        return [found[0] if found else None for found in again]
+def _stands_out(run: Floats, split: int, least: float) -> bool:
+    """Whether any feature's step is over `least` errors, allowing for the wandering of them all.
+
+    A chart sees only its own feature, which may lie still until a drifting state passes a bend,
+    and then leap. `run` has a row for each feature.
+    """
+    before, after = np.hsplit(run, [split])
+    early, late = before.shape[1], after.shape[1]
+    first, second = before.var(axis=1), after.var(axis=1)
+    # A leap often brings more noise, which a pooled variance would understate.
+    pooled = (early * first + late * second) / (early + late - 2) * (1 / early + 1 / late)
+    variances = np.maximum(pooled, first / early + second / max(late - 1, 1))
+    inflation = np.mean([split_noise(each, split).typical for each in run])
+    steps = after.mean(axis=1) - before.mean(axis=1)
+    return bool((steps**2 > least**2 * inflation**BENDING * variances).any())

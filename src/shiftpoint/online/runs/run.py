@@ -76,16 +76,57 @@ class Run:
             scan(self.arrays["work"].copy(), self._tables, int(self._counters[HELD]))
         )
 
+    @property
+    def suspected(self) -> int:
+        """The number of values since a change that has just passed the limit, or 0."""
+        split = self._counters[SPLIT]
+        return int(self._counters[HELD] - split) if split else 0
+
+    @property
+    def latest(self) -> Floats:
+        """The values of the run that are within the window."""
+        return self.arrays["history"][RAW, : int(self._counters[ARRIVED])][-self._window :]
+
     def feed(
         self, values: Floats, scales: Floats | None, start: int, stop: int
     ) -> tuple[int, Alarm | None]:
+        position = self.advance(values, scales, start, stop)
+        return position, self.close() if self._counters[SPLIT] else None
+
+    def advance(self, values: Floats, scales: Floats | None, start: int, stop: int) -> int:
+        """Read up to a `suspected` change. The run goes on unless it is then closed."""
         if self._grows:
             if self._counters[STORED] == self._window:
                 self._resize(2 * self._window)
             stop = min(stop, start + self._window - int(self._counters[STORED]))
         scales = _UNIT_SCALE if scales is None else scales
-        position = self._advance(*self._bound, values, scales, start, stop)
-        return position, self._alarm() if self._counters[SPLIT] else None
+        return self._advance(*self._bound, values, scales, start, stop)
+
+    def close(self) -> Alarm:
+        """Describe the change, and begin the next run."""
+        counters, history = self._counters, self.arrays["history"]
+        arrived, split = int(counters[ARRIVED]), int(counters[SPLIT])
+        first = arrived - int(counters[HELD])
+        strength = self.arrays["work"].item(STRENGTHS, split)
+        if self._statistic.close:
+            self._statistic.close(self.arrays["work"], split, int(counters[HELD]))
+        if self._options[loop.LEARNS] and self._statistic.sees != "spread":
+            split = sharpened(history[RAW, first:arrived], split)
+        change = first + split
+        alarm = alarm_at(
+            history[RAW, first:arrived],
+            split,
+            self._statistic.sees,
+            index=int(history[INDICES, arrived - 1]),
+            change_index=int(history[INDICES, change]),
+            statistic=self._value(strength),
+            known_at=self.seen - 1,
+        )
+        kept = history[:, change if self._replay else arrived : int(counters[STORED])].copy()
+        history[:, : kept.shape[1]] = kept
+        counters[STORED], counters[ARRIVED:] = kept.shape[1], 0
+        close_run(self.arrays["whitener"])
+        return alarm
 
     def restore(self, arrays: dict[str, Floats]) -> bool:
         if self._grows and arrays["work"].ndim == 2 and arrays["work"].shape[1] > self._window:
@@ -132,29 +173,3 @@ class Run:
 
     def _value(self, strength: float) -> float:
         return float(self._statistic.value(np.asarray(strength)))
-
-    def _alarm(self) -> Alarm:
-        """Describe the change, and begin the next run."""
-        counters, history = self._counters, self.arrays["history"]
-        arrived, split = int(counters[ARRIVED]), int(counters[SPLIT])
-        first = arrived - int(counters[HELD])
-        strength = self.arrays["work"].item(STRENGTHS, split)
-        if self._statistic.close:
-            self._statistic.close(self.arrays["work"], split)
-        if self._options[loop.LEARNS] and self._statistic.sees != "spread":
-            split = sharpened(history[RAW, first:arrived], split)
-        change = first + split
-        alarm = alarm_at(
-            history[RAW, first:arrived],
-            split,
-            self._statistic.sees,
-            index=int(history[INDICES, arrived - 1]),
-            change_index=int(history[INDICES, change]),
-            statistic=self._value(strength),
-            known_at=self.seen - 1,
-        )
-        kept = history[:, change if self._replay else arrived : int(counters[STORED])].copy()
-        history[:, : kept.shape[1]] = kept
-        counters[STORED], counters[ARRIVED:] = kept.shape[1], 0
-        close_run(self.arrays["whitener"])
-        return alarm

@@ -40,8 +40,12 @@ CHANCES = (0.05, 0.3)
 HEAVIER = 2.0
 """Sway in either score gives both heavier tails, as if their variance rose by so many shares."""
 
-MEMORY = 2000.0
+MEMORY = 5000.0
 """Earlier runs count as at most this many values, so that the weights can follow the stream."""
+
+CHANGE_PRICE = 4.0
+"""An alarm's strength less this is taken as the log-odds of a real change against no sway. With
+more, frequent steps are learnt as sway; with less, slow waves are not."""
 
 EARLIER = RANKS
 """Scores need no ranks. That row has the log-likelihoods from earlier runs, then their length."""
@@ -129,10 +133,18 @@ def _log_likelihoods(work: Floats, score: int, stop: int) -> Floats:
     return logs
 
 
-def remember_sway(work: Floats, split: int) -> None:
-    """Keep what the scores before a change showed."""
+def remember_sway(work: Floats, split: int, t: int) -> None:
+    """Keep what a run showed. Its scores after the split were either sway or a real change.
+
+    Without those, every slow wave would end a run before it could be learnt.
+    """
+    before, whole = (
+        np.array([_log_likelihoods(work, each, stop) for each in (LEVEL, SIZE)])
+        for stop in (split, t)
+    )
+    after, real = whole - before, work[STRENGTHS, split] - CHANGE_PRICE
     earlier = work[EARLIER, : 2 * KINDS + 1]
-    earlier[:-1] = np.concatenate([_log_likelihoods(work, each, split) for each in (LEVEL, SIZE)])
+    earlier[:-1] = (before + np.logaddexp(after - after[:, :1] - real, 0)).ravel()
     earlier[-1] += split
     earlier *= MEMORY / max(earlier[-1], MEMORY)
 

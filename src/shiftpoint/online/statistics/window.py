@@ -49,7 +49,7 @@ class Statistic:
         Whether the whitening leaves a sharp step out of its fit. Ranks need that, as they hide a
         step's size. Moments do not, and would take more slow waves for steps.
     close
-        `close(work, split)` keeps what later runs need of one that ends in an alarm.
+        `close(work, split, t)` keeps what later runs need of one that ends in an alarm.
     is_sound
         `is_sound(work, t)` tells whether saved entries that serve as indices can be trusted.
     """
@@ -62,7 +62,7 @@ class Statistic:
     terms: Callable[[Floats], Floats] = np.ones_like
     doubt: float = 0.4
     steps: bool = False
-    close: Callable[[Floats, int], None] | None = None
+    close: Callable[[Floats, int, int], None] | None = None
     is_sound: Callable[[Floats, int], bool] = lambda work, t: True
 
     def tables(self, window: int, options: Floats) -> Floats:
