@@ -202,6 +202,15 @@ def test_chance_slips_raise_few_alarms_and_survive_a_restart(runs, tmp_path, mon
     assert sum(map(len, found)) < sum(len(TippingMonitor(20).update_many(rows)) for rows in runs)
 
 
+def test_a_transition_of_some_windows_does_not_delay_its_alarm():
+    streams = draws(CHANGING["coupling 0.5 to 5"], 2500, 10)
+    firsts = [
+        min(each.index for each in TippingMonitor(20).update_many(rows) if each.index >= 1250)
+        for rows in streams
+    ]
+    assert np.median(firsts) <= 1250 + 12 * 25
+
+
 def test_a_clear_early_change_is_found_at_a_strict_rate():
     for rows in draws(CHANGING["two pairs lock"], 3000, 10):
         alarms = TippingMonitor(20, arl0=5000).update_many(rows[750:])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,12 @@ MOST_COLUMNS = 1000
 
 CHART = Design("mann_whitney")
 
-BENDING = 3
-"""The power of the features' mean inflation that discounts a step. At 1 it would allow for their
+BENDING = 4
+"""The power of the features' typical inflation that discounts a step. At 1 it would allow for their
 memory alone; simulated oscillators near their threshold need this much to keep the `arl0`."""
+
+SETTLING = 4
+"""Windows that a transition may take. They would pass for wandering, and delay its alarm."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,12 +180,14 @@ def _stands_out(run: Floats, split: int, least: float) -> bool:
     A chart sees only its own feature, which may lie still until a drifting state passes a bend,
     and then leap. `run` has a row for each feature.
     """
-    before, after = np.hsplit(run, [split])
+    before, after = run[:, :split], run[:, split + min(SETTLING, (run.shape[1] - split) // 3) :]
     early, late = before.shape[1], after.shape[1]
     first, second = before.var(axis=1), after.var(axis=1)
     # A leap often brings more noise, which a pooled variance would understate.
     pooled = (early * first + late * second) / (early + late - 2) * (1 / early + 1 / late)
     variances = np.maximum(pooled, first / early + second / max(late - 1, 1))
-    inflation = np.mean([split_noise(each, split).typical for each in run])
+    inflation = geometric_mean(
+        split_noise(each, split).typical for each in np.hstack((before, after))
+    )
     steps = after.mean(axis=1) - before.mean(axis=1)
     return bool((steps**2 > least**2 * inflation**BENDING * variances).any())
