@@ -73,3 +73,10 @@ def test_kernels_compile_once_and_again_when_an_op_in_another_file_changes(packa
 def test_importing_the_package_loads_nothing_heavy():
     code = "import shiftpoint, sys; print({'numpy', 'numba', 'polars'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_results_can_be_written_without_the_compiler():
+    code = (
+        "import shiftpoint.cli.results, shiftpoint.panel.result, sys; print('numba' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

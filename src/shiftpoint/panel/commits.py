@@ -8,8 +8,8 @@ import numpy as np
 lazy import narwhals as nw
 
 from shiftpoint.core.arrays import Ints
-from shiftpoint.core.series import Series
-from shiftpoint.core.times import Times
+lazy from shiftpoint.core.series import Series
+lazy from shiftpoint.core.times import Times
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ lazy from matplotlib.axes import Axes
 from shiftpoint.core import text
 from shiftpoint.core.errors import InputError
 from shiftpoint.core.result import Result
+from shiftpoint.panel.commits import Commits
 lazy from shiftpoint.draw.stack import draw_stack
-lazy from shiftpoint.panel.commits import Commits
 
 FORMAT_VERSION = 1
 """Of the JSON. It rises only when a field is removed or changes its meaning."""

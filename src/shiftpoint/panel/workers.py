@@ -33,8 +33,7 @@ DESERTED_SECONDS = 60.0
 
 def cores() -> int:
     """How many the process may use."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return usable or 1
+    return os.process_cpu_count() or 1
 
 
 @contextmanager
