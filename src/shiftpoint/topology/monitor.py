@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import geometric_mean
+from statistics import NormalDist, geometric_mean
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from shiftpoint.core.arrays import Floats, Ints
 from shiftpoint.core.errors import InputError, check_count
@@ -113,7 +112,7 @@ class _Charts(WindowEngine):
         columns = len(recipe.chosen.names)
         on_gaps, shared = max(arl0 / 2, LEAST_ARL0), min(arl0 * columns, MOST_ARL0)
         self._limits = [limits_for(CHART, on_gaps), *[limits_for(CHART, shared)] * columns]
-        self._least_step = -float(ndtri(0.5 / shared))
+        self._least_step = -NormalDist().inv_cdf(0.5 / shared)
         self._restart()
         # A chart counts the windows that it was given, and remembers `WINDOW` of them.
         self.arrays |= {"first_rows": np.zeros(WINDOW), "delay": np.array([recipe.delay or 0.0])}
@@ -143,18 +142,17 @@ class _Charts(WindowEngine):
         lasts = ends - observed[:, ::-1].argmax(axis=1)
         for k in np.flatnonzero(~np.isnan(values[:, 0])):
             self.arrays["first_rows"][self.charts[0].seen % WINDOW] = firsts[k]
-            if alarm := self._chart([float(lacking[k]), *values[k].tolist()], lasts[k], ends[k]):
+            if alarm := self._chart(np.append(lacking[k], values[k]), lasts[k], ends[k]):
                 yield alarm
 
     def _restart(self) -> None:
         statistic = STATISTICS[CHART.statistic]
         self.charts = [Run(statistic, each, options=CHART.options) for each in self._limits]
 
-    def _chart(self, values: list[float], last_row: int, end: int) -> Alarm | None:
+    def _chart(self, values: Floats, last_row: int, end: int) -> Alarm | None:
         """Give each chart its value of one window."""
-        cells = np.array(values)
         for number, chart in enumerate(self.charts):
-            chart.advance(cells, None, number, number + 1)
+            chart.advance(values, None, number, number + 1)
         on_gaps, *charts = self.charts
         if on_gaps.suspected:
             self._restart()
