@@ -1,8 +1,8 @@
 """Every detector with a stream that suits it. A new one adds a line here, and a saved state:
 
-python -m tests.online.detectors
+python -m tests.online.detectors NAME
 
-That writes the states that are missing, and never replaces one: later versions must open them all.
+That never replaces a state: later versions must open them all.
 """
 
 import json
